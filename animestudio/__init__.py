@@ -1,0 +1,1 @@
+"""What the three apps share: accounts, projects, pictures and jobs."""
