@@ -1,0 +1,1 @@
+"""In-betweens: the engine, the editor and the command."""
