@@ -1,0 +1,1 @@
+"""Reading, writing and keeping pictures. `reader` and `writer` work without Django."""

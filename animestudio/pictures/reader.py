@@ -1,0 +1,138 @@
+"""The one reader of picture files.
+
+The format comes from the content, never from the file's name. RGB and grey values are returned as stored, whatever
+colour profile or gamma the file declares, because a painter's colour model is a list of exact values.
+"""
+
+import io
+import struct
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+
+MAX_SIDE = 10_000
+FORMAT_NAMES = "PNG, TGA, TIFF, JPEG, WebP, GIF, BMP or PSD"
+
+# TGA has no signature, so it is tried last.
+_PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "TGA")
+_PSD_HEADER = struct.Struct(">4s10xII")  # signature, height, width
+_PNG_DEPTH_OFFSET = 24
+_TGA_DEPTH_OFFSET = 16
+
+# Pillow's own guard starts below MAX_SIDE squared, and `_check_size` gives the clearer refusal.
+Image.MAX_IMAGE_PIXELS = None
+
+
+class PictureError(ValueError):
+    """A picture cannot be used. The message names the file and the cause."""
+
+
+def read_picture(source: Path | BinaryIO, name: str | None = None) -> NDArray[np.uint8]:
+    """Return the picture upright, as (height, width, 4) RGBA with straight alpha.
+
+    An animation gives its first frame and a PSD its flattened picture. A stream must be seekable; it is read from
+    its start and left open. `name` is what error messages call the file.
+    """
+    if not isinstance(source, Path):
+        return _read(source, name or "The picture")
+    name = name or source.name
+    try:
+        with source.open("rb") as stream:
+            return _read(stream, name)
+    except OSError as error:
+        raise PictureError(f"{name} cannot be opened: {error.strerror}.") from error
+
+
+def _read(stream: BinaryIO, name: str) -> NDArray[np.uint8]:
+    stream.seek(0)
+    header = stream.read(32)
+    stream.seek(0)
+    if not header:
+        raise PictureError(f"{name} is an empty file.")
+    try:
+        if header.startswith(b"8BPS"):
+            return _read_psd(stream, header, name)
+        return _read_flat(stream, header, name)
+    except PictureError:
+        raise
+    except UnidentifiedImageError as error:
+        raise PictureError(f"{name} is not a readable {FORMAT_NAMES} picture.") from error
+    except MemoryError as error:
+        raise PictureError(f"{name} needs more memory than is free.") from error
+    except Exception as error:  # Decoders report bad data with every kind of exception.
+        raise PictureError(f"{name} is damaged or incomplete ({error}).") from error
+
+
+def _check_size(width: int, height: int, name: str) -> None:
+    if max(width, height) > MAX_SIDE:
+        raise PictureError(f"{name} is {width:,} × {height:,} px, and the limit is {MAX_SIDE:,} px a side.")
+
+
+def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
+    _, height, width = _PSD_HEADER.unpack_from(header)
+    _check_size(width, height, name)
+
+    from psd_tools import PSDImage  # Slow to import, and most pictures do not need it.
+    from psd_tools.constants import ColorMode
+
+    document = PSDImage.open(stream)
+    return _to_rgba(document.composite(apply_icc=document.color_mode == ColorMode.CMYK))
+
+
+def _read_flat(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
+    with Image.open(stream, formats=_PILLOW_FORMATS) as image:
+        _check_size(image.width, image.height, name)
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.format == "PNG":
+            _rescale_colour_key(image, depth=header[_PNG_DEPTH_OFFSET])
+        rgba = _to_rgba(image)
+
+        # Programs disagree on what the spare bit of a 16-bit TGA means, and many leave a spare byte at zero.
+        spare_bit = image.format == "TGA" and image.mode == "RGBA" and header[_TGA_DEPTH_OFFSET] == 16
+        spare_byte = image.format in ("TGA", "BMP") and not rgba[..., 3].any()
+        if spare_bit or spare_byte:
+            rgba[..., 3] = 255
+        return rgba
+
+
+def _rescale_colour_key(image: Image.Image, depth: int) -> None:
+    """Pillow brings a PNG's pixels to 8 bits but leaves its transparent colour at the file's depth."""
+    key = image.info.get("transparency")
+    if key is None:
+        return
+    if image.mode == "RGB" and depth == 16:
+        image.info["transparency"] = tuple(channel >> 8 for channel in key)
+    elif image.mode == "L" and key < 2**depth:
+        image.info["transparency"] = key * 255 // (2**depth - 1)
+
+
+def _to_rgba(image: Image.Image) -> NDArray[np.uint8]:
+    if image.mode.startswith(("I", "F")):
+        return _deep_grey_to_rgba(image)
+    if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
+        from PIL import ImageCms
+
+        inks = ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), "CMYK", "RGB")
+        image = inks.apply(image)
+    return np.array(image.convert("RGBA"))
+
+
+def _deep_grey_to_rgba(image: Image.Image) -> NDArray[np.uint8]:
+    """Scale grey of more than 8 bits, which Pillow would clip to white."""
+    values = np.asarray(image)
+    tags = image.tag_v2 if isinstance(image, TiffImagePlugin.TiffImageFile) else None
+    bits = tags[TiffImagePlugin.BITSPERSAMPLE][0] if tags else 16
+    if bits == 32 and image.mode == "I":
+        values = values.view(np.uint32)
+    white = 1 if image.mode == "F" else 2**bits - 1
+    grey = np.rint(np.nan_to_num(values.astype(np.float32)).clip(0, white) * (255 / white)).astype(np.uint8)
+    if tags and tags.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0:  # Zero is white.
+        grey = 255 - grey
+    alpha = np.full_like(grey, 255)
+    if (key := image.info.get("transparency")) is not None:
+        alpha[values == key] = 0
+    return np.dstack([grey, grey, grey, alpha])
