@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .curves import Frame, Points, bezier, mix, path, ramp, rotate, swing
+from .curves import Frame, Points, bezier, mix, path, progress, ramp, rotate, swing
 from .look import Look
 from .skeleton import WAIST, Pose, Skeleton
 from .sketch import DETAIL, Sketch
@@ -15,7 +15,7 @@ def _rib(across: float, angle: float, drop: float = 0.0) -> Points:
     bulge = 1 - across**2
     waist = np.array([41 * across, WAIST + 4])
     hip = np.array([62 * across, -30 + 16 * bulge])
-    return np.vstack([waist, bezier(waist, hip, hip + rotate((0, 128 + drop), -angle))])
+    return np.vstack([waist, bezier(waist, hip, hip + rotate((0, 134 + drop), -angle))])
 
 
 def draw_skirt(pen: Sketch, pose: Pose, look: Look) -> None:
@@ -28,16 +28,16 @@ def draw_skirt(pen: Sketch, pose: Pose, look: Look) -> None:
     lit, shade = look.uniform
     for index in range(_PLEATS):
         left, right = _rib(*folds[index], drop=4), _rib(*folds[index + 1], drop=-1)
-        crease = np.vstack([left, mix(left, right, 0.3 * ramp(np.arange(11.0), 2, 10)[:, None])[::-1]])
+        crease = np.vstack([left, mix(left, right, 0.3 * ramp(progress(left), 0.2, 1)[:, None])[::-1]])
         stripe = np.array(
-            [mix(edge[-2], edge[-1], t) for edge, t in ((left, 0), (right, 0), (right, 0.25), (left, 0.25))]
+            [mix(edge[-2], edge[-1], -t) for edge, t in ((left, 0), (right, 0), (right, 0.4), (left, 0.4))]
         )
         pen.form(
             np.vstack([left, right[::-1]]),
             shade if index < 2 else lit,
             (crease, shade),
             (stripe, look.blouse.shade if index < 2 else look.blouse.lit),
-            width=2.5,
+            width=2.1,
         )
 
 
@@ -49,11 +49,11 @@ def draw_blouse(pen: Sketch, bones: Skeleton, look: Look) -> None:
     torso.form(
         path(
             "M -18 -154 Q -40 -146 -58 -138 C -62 -100 -52 -60 -44 -30 Q -52 -12 -47 2 Q 0 18 47 2 Q 52 -10 46 -28"
-            "C 50 -46 64 -62 62 -84 Q 58 -110 52 -138 Q 36 -146 18 -154"
+            "C 48 -46 58 -62 57 -84 Q 54 -110 52 -138 Q 36 -146 18 -154"
         ),
         lit,
-        (path("M -70 -150 L -30 -130 C -20 -90 -34 -60 -22 -36 L -28 -16 Q 0 2 56 -10 L 56 30 L -70 30"), shade),
-        (path("M -4 -86 Q 10 -44 62 -62 L 56 -36 Q 10 -30 -4 -86"), shade),
+        (path("M -70 -150 L -30 -130 C -20 -90 -30 -50 -25 -16 Q 0 2 56 -10 L 56 30 L -70 30"), shade),
+        (path("M -40 -124 Q -20 -84 14 -78 Q 44 -88 60 -122 L 20 -130"), shade),
     )
     for fold in ("M -24 6 Q -28 -10 -24 -26", "M 26 7 Q 32 -4 30 -18", "M 0 9 Q -2 0 0 -8"):
         torso.line(path(fold), 1.7)
@@ -63,25 +63,25 @@ def draw_blouse(pen: Sketch, bones: Skeleton, look: Look) -> None:
 def draw_collar(pen: Sketch, sway: float, look: Look) -> None:
     """The neck, the collar and the neckerchief, in the chest's coordinates."""
     pen.form(
-        path("M -17 -196 Q -13 -164 -22 -150 L -20 -120 L 18 -92 L 32 -130 L 24 -150 Q 16 -160 19 -196"),
+        path("M -17 -206 Q -13 -168 -22 -150 L -20 -120 L 18 -92 L 32 -130 L 24 -150 Q 14 -162 17 -206"),
         look.skin.lit,
-        (path("M -30 -200 L -30 -158 Q 0 -140 30 -152 L 30 -200"), look.skin.shade),
+        (path("M -30 -210 L -30 -150 Q 4 -152 30 -172 L 30 -210"), look.skin.shade),
     )
     pen.form(path("M -8 -124 Q 12 -118 30 -124 L 18 -90 L -8 -124"), look.blouse.lit, width=DETAIL)
     tails = pen.on(lambda points: swing(points, (18, -90), sway, 70))
     for shape in (
-        "M 18 -92 C 36 -80 48 -58 44 -32 C 28 -44 18 -66 18 -92",
-        "M 18 -92 C 22 -64 14 -40 0 -22 C -10 -46 0 -74 18 -92",
+        "M 18 -92 C 38 -82 48 -62 43 -36 C 26 -46 16 -66 18 -92",
+        "M 18 -92 C 26 -64 16 -40 -2 -24 C -14 -48 -4 -76 18 -92",
     ):
-        tails.form(path(shape), look.ribbon.lit, (path(shape) + (-9, -8), look.ribbon.shade), width=2.6)
+        tails.form(path(shape), look.ribbon.lit, (path(shape) - (14, 10), look.ribbon.shade), width=2.6)
     for shape, stripe in (
         (
-            "M 20 -160 Q 42 -152 62 -140 Q 52 -110 20 -90 Q 32 -128 20 -160",
+            "M 18 -161 Q 40 -155 59 -143 Q 52 -110 20 -90 Q 32 -128 18 -161",
             "M 52 -148 Q 46 -118 20 -99 L 20 -104 Q 42 -120 48 -150",
         ),
         (
-            "M -18 -162 Q -46 -154 -72 -138 Q -42 -100 16 -90 Q -12 -122 -18 -162",
-            "M -64 -146 Q -36 -108 14 -97 L 12 -101 Q -34 -112 -60 -148",
+            "M -17 -162 Q -42 -156 -66 -143 Q -42 -102 16 -90 Q -12 -122 -17 -162",
+            "M -60 -151 Q -36 -109 14 -97 L 12 -101 Q -34 -113 -56 -153",
         ),
     ):
         pen.form(path(shape), look.uniform.lit, (path(stripe), look.blouse.lit))

@@ -3,20 +3,21 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Points = NDArray[np.float64]
 
-_STEPS = np.linspace(0.0, 1.0, 11)[1:, None]
+_STEPS = np.linspace(0.0, 1.0, 17)[1:, None]
 
 
 def bezier(*controls: ArrayLike) -> Points:
     """Samples of one Bezier segment of any degree, without its first point so that segments chain."""
     level = [np.asarray(control, dtype=np.float64) for control in controls]
     while len(level) > 1:
-        level = [a + (b - a) * _STEPS for a, b in zip(level, level[1:], strict=False)]
+        level = [a + (b - a) * _STEPS for a, b in pairwise(level)]
     return level[0]
 
 
@@ -44,8 +45,19 @@ def spline(*knots: ArrayLike) -> Points:
     return np.vstack([points[0], *segments])
 
 
+def progress(points: Points) -> Points:
+    """Runs from 0 to 1 over a curve's samples."""
+    return np.linspace(0.0, 1.0, len(points))
+
+
+def part(points: Points, start: float, end: float) -> Points:
+    """The stretch of a curve between two fractions of its samples."""
+    last = len(points) - 1
+    return points[round(start * last) : round(end * last) + 1]
+
+
 def ellipse(x: float, y: float, half_width: float, half_height: float) -> Points:
-    angles = np.linspace(0.0, 2 * np.pi, 29)
+    angles = np.linspace(0.0, 2 * np.pi, 41)
     return np.column_stack([x + half_width * np.cos(angles), y + half_height * np.sin(angles)])
 
 

@@ -26,12 +26,12 @@ def _sketch(pose: Pose, look: Look) -> Sketch:
     # Hair partly keeps hanging as the head tips. `turn` is left out so that it stays an exact rigid motion.
     sway = pose.hair - 0.3 * bones.head.angle
     draw_back_hair(head, sway, look)
-    draw_arm(pen, bones.far_arm, pose.far_grip, look)
+    draw_arm(pen, bones.far_arm, pose.far_grip, look, near=False)
     draw_leg(pen, bones.far_leg, look)
     draw_leg(pen, bones.near_leg, look)
     draw_skirt(pen, pose, look)
     draw_blouse(pen, bones, look)
-    draw_arm(pen, bones.near_arm, pose.near_grip, look)
+    draw_arm(pen, bones.near_arm, pose.near_grip, look, near=True)
     draw_collar(pen.on(bones.chest), pose.skirt - 0.5 * pose.lean, look)
     draw_face(head, pose, look, FRINGE_SHADOW)
     draw_front_hair(head, sway, look)

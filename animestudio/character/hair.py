@@ -4,23 +4,23 @@ from functools import partial
 
 import numpy as np
 
-from .curves import Frame, path, swing
+from .curves import Frame, Points, part, path, progress, swing
 from .look import Look
 from .sketch import Sketch
 
-_CROWN = path("M -92 14 C -116 -30 -104 -112 -18 -121 Q 4 -124 20 -119 C 84 -120 112 -60 98 8")
+_CROWN = path("M -90 18 C -118 -26 -108 -112 -18 -123 Q 6 -126 22 -120 C 84 -122 114 -60 98 8")
 _FRINGE = path(
-    "M 98 8 Q 92 -6 88 -18 Q 88 -2 82 12 C 78 -10 70 -32 60 -48 Q 60 -30 54 -14 Q 46 -26 42 -42"
-    "C 42 -20 36 0 24 16 Q 26 4 24 -6 Q 20 4 12 10 C 2 -8 -2 -30 -2 -52 Q -12 -34 -12 -10"
-    "C -24 -18 -30 -32 -32 -46 Q -46 -28 -48 -4 Q -56 -14 -58 -26 Q -66 -4 -70 14 Q -82 2 -92 14"
+    "M 98 8 Q 92 -6 88 -18 Q 88 -2 83 10 C 80 -10 72 -34 60 -54 Q 66 -26 58 -4 C 54 -20 46 -40 38 -56"
+    "C 44 -26 38 0 24 18 Q 27 4 25 -10 Q 22 2 17 10 C 2 -6 -4 -34 -2 -60 C -12 -44 -16 -26 -13 -6"
+    "C -26 -16 -33 -32 -34 -50 C -46 -36 -52 -18 -51 2 Q -58 -8 -60 -20 Q -66 -4 -70 14 Q -82 2 -90 18"
 )
-FRINGE_SHADOW = np.vstack([_CROWN, _FRINGE + (-3, 10)])
+FRINGE_SHADOW = np.vstack([_CROWN, np.add(_FRINGE, (-3, 10))])
 
 _TIE = (-80.0, -92.0)
 _PONYTAIL = path(
-    "M -66 -100 C -84 -152 -160 -156 -186 -96 C -204 -54 -188 -14 -200 22 Q -206 40 -222 48 Q -202 52 -188 36"
-    "C -188 70 -180 94 -196 126 Q -172 116 -163 92 Q -158 124 -168 152 C -130 124 -122 84 -126 52"
-    "Q -120 66 -110 70 C -124 30 -112 -10 -112 -44 Q -106 -70 -84 -72 L -66 -100"
+    "M -66 -100 C -84 -152 -164 -158 -190 -96 C -208 -52 -190 -16 -202 16 Q -208 32 -222 38 Q -202 44 -188 28"
+    "C -184 64 -184 88 -202 112 Q -176 106 -164 82 Q -160 116 -178 144 C -134 124 -124 84 -130 46"
+    "Q -126 60 -116 66 C -128 30 -118 -10 -116 -44 Q -110 -70 -84 -72 L -66 -100"
 )
 
 
@@ -35,7 +35,7 @@ def draw_back_hair(pen: Sketch, sway: float, look: Look) -> None:
     tail = pen.on(lambda points: swing(points, _TIE, sway, 230))
     underside = path(
         "M -70 -96 C -100 -130 -140 -116 -150 -70 Q -146 -84 -138 -90 C -160 -40 -140 0 -160 56 Q -150 44 -146 30"
-        "Q -142 70 -163 92 L -190 170 L -80 150 L -70 -96"
+        "Q -142 70 -164 82 L -190 170 L -80 150 L -70 -96"
     )
     shine = path("M -122 -130 Q -160 -126 -178 -84 L -169 -92 L -171 -70 L -159 -96 L -154 -88 Q -146 -116 -122 -130")
     tail.form(
@@ -47,14 +47,14 @@ def draw_back_hair(pen: Sketch, sway: float, look: Look) -> None:
     )
     _strands(
         tail,
-        "M -188 38 Q -178 10 -180 -34",
-        "M -163 94 C -156 60 -168 20 -164 -24",
-        "M -126 54 C -132 10 -126 -30 -128 -60",
+        "M -189 31 Q -178 6 -180 -34",
+        "M -164 86 C -156 60 -168 20 -164 -24",
+        "M -129 50 C -136 10 -126 -30 -128 -60",
         "M -96 -108 Q -128 -122 -142 -84",
     )
     nape = path(
-        "M -92 0 C -94 40 -80 70 -58 92 Q -56 84 -54 80 Q -42 96 -26 100 L 50 98 Q 62 94 68 84 Q 70 92 68 98"
-        "C 92 70 100 30 96 -10 L -92 0"
+        "M -88 0 C -88 40 -72 84 -38 106 Q -38 100 -36 97 Q -28 106 -14 110 L 30 108 Q 44 104 50 96 Q 50 102 47 108"
+        "C 86 84 100 30 96 -10 L -90 0"
     )
     pen.form(nape, shade)
     _bow(pen.on(Frame(*_TIE, angle=-42 + sway / 5)), look)
@@ -74,21 +74,19 @@ def _bow(pen: Sketch, look: Look) -> None:
 
 def draw_front_hair(pen: Sketch, sway: float, look: Look) -> None:
     lit, shade = look.hair
-    cowlick = path("M 8 -116 C 4 -150 36 -172 66 -152 C 42 -158 22 -146 20 -116")
+    cowlick = path("M 16 -116 C 8 -148 40 -168 66 -146 C 42 -155 20 -144 23 -116")
     pen.on(lambda points: swing(points, (14, -116), -sway / 2, 60)).form(cowlick, lit)
-    side = path(
-        "M -40 -126 C -70 -104 -84 -76 -84 -50 L -76 -62 L -74 -30 L -64 -52 L -58 -26 L -60 30 L -130 30 L -130 -126"
-    )
+    side = path("M -30 -128 C -72 -108 -88 -70 -84 -26 L -70 30 L -130 30 L -130 -128")
     shine = path(
-        "M -66 -72 Q -50 -84 -38 -86 L -36 -81 L -28 -88 Q 0 -92 14 -90 L 17 -84 L 22 -90 Q 56 -88 80 -72"
-        "L 82 -60 L 72 -69 L 70 -58 L 60 -74 L 46 -76 L 42 -64 L 36 -77 L 20 -77 L 16 -64 L 10 -78 L -12 -77"
-        "L -19 -63 L -21 -76 L -40 -72 L -48 -58 L -48 -70 L -66 -62"
+        "M -70 -66 Q -56 -82 -40 -86 L -39 -80 L -30 -89 Q -6 -94 12 -92 L 15 -85 L 20 -92 Q 60 -90 84 -66"
+        "L 74 -70 L 74 -60 L 62 -76 L 48 -80 L 46 -68 L 38 -81 L 22 -81 L 18 -66 L 11 -82 L -10 -81"
+        "L -19 -66 L -19 -79 L -40 -74 L -50 -58 L -49 -71 Q -60 -68 -70 -66"
     )
     partings = (
-        "M -5 -40 Q -6 -62 2 -78 Q 0 -58 6 -20 L 12 12",
-        "M -38 -30 Q -36 -54 -26 -68 Q -30 -48 -22 -16",
-        "M 38 -10 Q 42 -40 38 -62 Q 46 -44 54 -14",
-        "M 60 -44 L 56 -64 Q 80 -36 84 14",
+        "M -6 -40 Q -6 -62 2 -78 Q 0 -30 17 12 L 0 10",
+        "M -40 -30 Q -36 -54 -28 -70 Q -30 -34 -13 -6 L -30 -6",
+        "M 36 -10 Q 42 -40 34 -68 Q 54 -40 60 -4",
+        "M 60 -44 L 55 -68 Q 90 -36 86 14",
     )
     pen.form(
         np.vstack([_CROWN, _FRINGE[1:]]),
@@ -96,24 +94,26 @@ def draw_front_hair(pen: Sketch, sway: float, look: Look) -> None:
         (side, shade),
         *((path(parting), shade) for parting in partings),
         (shine, look.hair_shine),
+        width=2.4,
     )
     _strands(
         pen,
-        "M -2 -50 Q -2 -66 2 -80",
-        "M -32 -44 Q -32 -58 -26 -72",
-        "M 60 -47 Q 59 -58 54 -70",
-        "M 18 -112 Q -4 -114 -20 -100",
-        "M 22 -112 Q 40 -110 52 -98",
-        "M -88 -8 Q -98 -40 -88 -72",
+        "M -3 -52 Q -2 -68 3 -80",
+        "M -34 -44 Q -33 -60 -27 -72",
+        "M 62 -49 Q 59 -60 52 -72",
+        "M 20 -114 Q -4 -116 -24 -100",
+        "M 24 -114 Q 42 -110 52 -98",
+        "M -88 0 Q -100 -36 -90 -72",
     )
-    _side_lock(
-        pen, "M -56 -44 C -64 0 -62 56 -44 104 Q -56 98 -62 86 Q -62 102 -58 116 C -84 76 -88 10 -78 -48", sway, look
-    )
-    _side_lock(pen, "M 84 -40 C 90 10 88 60 72 104 C 100 74 108 10 100 -40", sway, look)
+    near_lock = path("M -56 -52 C -70 -4 -66 56 -42 96 Q -56 92 -64 78 Q -64 96 -58 110 C -88 76 -90 0 -72 -56")
+    far_lock = path("M 80 -46 C 92 4 90 60 70 100 C 102 76 110 10 97 -50")
+    _side_lock(pen, near_lock, part(near_lock, 0.75, 1), sway, look)
+    _side_lock(pen, far_lock, part(far_lock, 0, 0.5), sway, look)
 
 
-def _side_lock(pen: Sketch, shape: str, sway: float, look: Look) -> None:
-    edge = path(shape)
+def _side_lock(pen: Sketch, edge: Points, left: Points, sway: float, look: Look) -> None:
     lock = pen.on(lambda points: swing(points, (edge[0, 0], edge[0, 1]), sway / 4, 150))
-    lock.fill(edge, look.hair.lit, (edge + (-13, 6), look.hair.shade))
-    lock.contour(edge, 2.6)
+    # The shadow is a sliver that tapers to nothing at both ends of the lock's left edge.
+    inner = left + np.outer(np.sin(np.pi * progress(left)), (8, 0))
+    lock.fill(edge, look.hair.lit, (np.vstack([left, inner[::-1]]), look.hair.shade))
+    lock.contour(edge, 2.5, taper=0.12)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from .curves import Frame
 
-UPPER_ARM, FOREARM = 128.0, 118.0
-THIGH, SHIN = 218.0, 226.0
+UPPER_ARM, FOREARM = 116.0, 110.0
+THIGH, SHIN = 214.0, 222.0
 WAIST = -82.0
 UNITS_PER_CANVAS = 1200.0
 
@@ -25,12 +25,12 @@ class Pose:
     turn: float = 0.0  # The whole body about the hips, clockwise.
     lean: float = 0.0  # The chest about the waist.
     head: float = 0.0
-    near_shoulder: float = -20.0
+    near_shoulder: float = -21.0
     near_elbow: float = 6.0
-    near_wrist: float = -12.0
+    near_wrist: float = -22.0
     near_grip: float = 0.3  # 0 is a spread hand, 1 a fist.
     far_shoulder: float = 18.0
-    far_elbow: float = 8.0
+    far_elbow: float = 3.0
     far_wrist: float = 12.0
     far_grip: float = 0.3
     near_hip: float = -4.0
@@ -97,9 +97,9 @@ def build_skeleton(pose: Pose) -> Skeleton:
     return Skeleton(
         chest=chest,
         neck=neck,
-        head=neck.child(2, -88, scale=1.06),
-        near_arm=_arm(chest.child(-52, -120), pose.near_shoulder, pose.near_elbow, pose.near_wrist),
-        far_arm=_arm(chest.child(46, -120), pose.far_shoulder, pose.far_elbow, pose.far_wrist),
+        head=neck.child(0, -101, scale=1.08),
+        near_arm=_arm(chest.child(-54, -121), pose.near_shoulder, pose.near_elbow, pose.near_wrist),
+        far_arm=_arm(chest.child(48, -121), pose.far_shoulder, pose.far_elbow, pose.far_wrist),
         near_leg=_leg(-29, pose.near_hip, pose.near_knee, pose.near_foot),
         far_leg=_leg(31, pose.far_hip, pose.far_knee, pose.far_foot),
     )

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .curves import Points, normals
+from .curves import Points, normals, progress
 from .look import Colour
 
 Patch = tuple[Points, Colour]
 
-LINE = 3.0  # The outline's mean width, in figure units.
-DETAIL = 2.1
+LINE = 2.8  # The outline's mean width, in figure units.
+DETAIL = 1.9
 
 
 class Fill(NamedTuple):
@@ -45,9 +45,15 @@ class Sketch:
     def stroke(self, points: Points, widths: Points) -> None:
         self.marks.append(Stroke(self.place(points), widths))
 
-    def contour(self, points: Points, width: float = LINE) -> None:
-        """An edge that swells and thins with its direction, as under a slanted nib."""
-        self.stroke(points, width * (0.72 + 0.45 * np.abs(normals(points) @ (0.8, -0.6))))
+    def contour(self, points: Points, width: float = LINE, *, taper: float = 0.0) -> None:
+        """An edge that swells and thins with its direction, as under a slanted nib.
+
+        `taper` is the fraction at each end over which it fades into the shape it grows from.
+        """
+        widths = width * (0.72 + 0.45 * np.abs(normals(points) @ (0.8, -0.6)))
+        if taper:
+            widths *= np.interp(progress(points), (0, taper, 1 - taper, 1), (0.1, 1, 1, 0.1))
+        self.stroke(points, widths)
 
     def line(self, points: Points, width: float = DETAIL) -> None:
         """A free stroke, tapered at both ends."""
