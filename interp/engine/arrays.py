@@ -1,0 +1,34 @@
+"""Names for the arrays that the engine passes around, and its one way of compiling a loop."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+# OpenCV and NumPy's own stubs lose the element type at most calls, so these only document it.
+Floats = NDArray[Any]
+Indices = NDArray[Any]
+Mask = NDArray[Any]
+Pixels = NDArray[Any]
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+
+def compiled(loop: Loop) -> Loop:
+    """Compile once and keep on disk. The lock is released so that a drag never waits for a render."""
+    return cast("Loop", numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(loop))
+
+
+def as_complex(points: Floats) -> Floats:
+    """(..., 2) points as x + iy, in which a turn with uniform scale is one multiplication."""
+    return np.ascontiguousarray(points, np.float64).view(np.complex128)[..., 0]
+
+
+def as_points(numbers: Floats) -> Floats:
+    return np.stack([numbers.real, numbers.imag], -1)
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.asarray(np.hypot(vectors[..., 0], vectors[..., 1]))

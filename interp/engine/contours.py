@@ -1,0 +1,100 @@
+"""Step 2: points on all of a drawing's contours, each with its normal and the colours around it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from interp.engine.arrays import Floats, Indices, lengths
+from interp.engine.drawing import Drawing, disc
+from interp.engine.sampling import Sieve
+
+# How many points each level of detail aims for. A level holds all the points of those before it.
+LEVELS = (220, 900, 2600)
+# Where a point looks, in study pixels: (blur, weight, [(along the normal, along the contour), ...]).
+LOOKS = (
+    (0.0, 1.0, [(-1.5, 0), (2, 0)]),
+    (2.0, 1.0, [(-6, 0), (6, 0)]),
+    (6.0, 1.0, [(-16, 0), (16, 0), (0, -16), (0, 16)]),
+)
+DEPTH = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Contours:
+    points: Floats  # (N, 2) picture pixels
+    normals: Floats  # (N, 2) unit, from the darker side to the lighter
+    looks: Floats  # (N, K) float32; the sum of absolute differences says how unlike two points are
+    levels: Indices  # the first levels[k] points cover the drawing evenly
+
+    def pick(self, which: Indices | slice) -> "Contours":
+        points = self.points[which]
+        return Contours(points, self.normals[which], self.looks[which], np.full(len(LEVELS), len(points)))
+
+    def level(self, level: int) -> "Contours":
+        return self.pick(slice(self.levels[level]))
+
+
+def find_contours(drawing: Drawing) -> Contours:
+    points, normals = _edges(drawing)
+    order = np.random.default_rng(0).permutation(len(points))
+    points, normals = points[order], normals[order]
+    chosen, levels = np.empty(0, int), []
+    for count in LEVELS:
+        sieve, radius = Sieve(drawing.figure.shape), max(1.1 * len(points) / count, 1.5) ** 0.9
+        sieve.take(points[chosen], radius, facing=normals[chosen], force=True)
+        chosen = np.r_[chosen, sieve.take(points, radius, facing=normals)]
+        levels.append(len(chosen))
+    points, normals = points[chosen], normals[chosen]
+    return Contours(drawing.to_picture(points), normals, _looks(drawing, points, normals), np.array(levels))
+
+
+def _sample(image: Floats, points: Floats) -> Floats:
+    """The image at (N, K, 2) study positions."""
+    x, y = ((points[..., axis] - 0.5).astype(np.float32) for axis in range(2))
+    return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _edges(drawing: Drawing) -> tuple[Floats, Floats]:
+    """Every edge pixel's position, to a fraction of a pixel, and its normal."""
+    across, down = drawing.slopes
+    steepness = cv2.magnitude(across, down)
+    # Pale pencil needs a lower bar than ink.
+    strong = min(3.0, 0.3 * float(steepness.max()))
+    fixed = [(slope * 64).astype(np.int16) for slope in (across, down)]
+    edges = cv2.Canny(fixed[0], fixed[1], 32 * strong, 64 * strong, L2gradient=True)
+    rows, columns = np.nonzero(edges & cv2.dilate(drawing.figure, disc(1)))
+    points = np.column_stack([columns, rows]) + 0.5
+    normals = np.column_stack([across[rows, columns], down[rows, columns]]).astype(np.float64)
+    in_frame = ((drawing.to_picture(points) > 0) & (drawing.to_picture(points) < drawing.size)).all(1)
+    keep = np.flatnonzero(in_frame)[:: 1 + len(points) // 30000]
+    if len(keep) < 8:
+        return _outline_edges(drawing)
+    points, normals = points[keep], normals[keep] / lengths(normals[keep])[:, None]
+    before, at, after = _sample(steepness, points[:, None] + normals[:, None] * np.array([[-1], [0], [1]])).T
+    peak = np.clip((after - before) / np.maximum(2 * (2 * at - before - after), 1e-6), -0.6, 0.6)
+    return points + normals * peak[:, None], normals
+
+
+def _outline_edges(drawing: Drawing) -> tuple[Floats, Floats]:
+    """A soft glow has no edges, but still has an outline."""
+    outline = max(cv2.findContours(drawing.figure, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)[:, 0] + 0.5
+    outward = outline - outline.mean(0) + 1e-6
+    return outline, outward / lengths(outward)[:, None]
+
+
+def _looks(drawing: Drawing, points: Floats, normals: Floats) -> Floats:
+    tangents = normals[:, ::-1] * (-1, 1)
+    half = cv2.pyrDown(drawing.study)
+    inside = cv2.distanceTransform(drawing.figure, cv2.DIST_L2, 3)
+    inside -= cv2.distanceTransform(1 - drawing.figure, cv2.DIST_L2, 3)
+    looks = []
+    for blur, weight, offsets in LOOKS:
+        along, aside = np.array(offsets, float).T[..., None]
+        spots = points[:, None] + along * normals[:, None] + aside * tangents[:, None]
+        image, scale = (cv2.GaussianBlur(half, (0, 0), blur / 2), 2) if blur else (drawing.study, 1)
+        colours = _sample(image, (spots - 0.5) / scale + 0.5)
+        # Measured against the drawing's own contrast, pencil on grey tells as much as bright paint.
+        looks.append(weight * colours.reshape(len(points), -1) / len(offsets))
+    looks.append(DEPTH * np.clip(_sample(inside, spots), -16, 32) / len(offsets))
+    return np.concatenate(looks, 1, dtype=np.float32)

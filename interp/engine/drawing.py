@@ -1,0 +1,236 @@
+"""Read a key as an animator would: what is paper, what is figure, and what kind of line it has."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from interp.engine.arrays import Floats, Indices, Mask, Pixels
+
+# A figure is studied at this size whatever the picture's, which makes every later threshold free of scale.
+STUDY_SIZE = 512
+PADDING = 16
+LINE_ART_GAP = 8
+MOST_ISLANDS = 120
+
+
+class KeyProblem(ValueError):
+    """A key, or a pair of keys, that cannot be in-betweened. The message names the file and the cause."""
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    pixels: Pixels  # (H, W, 4) straight RGBA, never changed
+    paper: Pixels | None  # the background's RGBA; None for a full scene
+    two_valued: bool
+    line_art: bool
+    origin: Floats  # the picture position of the study's top left corner
+    unit: float  # picture pixels in one study pixel
+    study: Floats  # (h, w, 3) Lab, on white
+    figure: Mask  # (h, w) uint8: the marks, and the paper that they enclose
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    @property
+    def transparent(self) -> bool:
+        return self.paper is not None and self.paper[3] == 0
+
+    def to_picture(self, points: Floats) -> Floats:
+        return np.asarray(points * self.unit + self.origin)
+
+    def to_study(self, points: Floats) -> Floats:
+        return np.asarray((points - self.origin) / self.unit)
+
+    def studied(self, marks: Mask) -> Mask:
+        """The study pixels that hold any pixel of a mask of the whole picture."""
+        window, origin = _window(self.origin, self.unit, self.figure.shape)
+        return _marked(marks[window], origin, self.unit, self.figure.shape)
+
+    @cached_property
+    def slopes(self) -> tuple[Floats, Floats]:
+        """The study's x and y derivative, in Lab units a pixel, of whichever channel changes most."""
+        smooth = cv2.GaussianBlur(self.study, (0, 0), 0.9)
+        across, down = (cv2.split(cv2.Sobel(smooth, -1, dx, 1 - dx, scale=1 / 8)) for dx in (1, 0))
+        best_x, best_y = across[0], down[0]
+        for x, y in zip(across[1:], down[1:], strict=True):
+            # Lightness wins near-ties, so that the slope across ink always points away from the ink.
+            wins = cv2.compare(cv2.magnitude(x, y), 2 * cv2.magnitude(best_x, best_y), cv2.CMP_GT)
+            cv2.copyTo(x, wins, best_x)
+            cv2.copyTo(y, wins, best_y)
+        return best_x, best_y
+
+    @cached_property
+    def segments(self) -> Indices:
+        """(h, w) colour segment of each study pixel, 0 on the paper. Neighbours share the ink between them."""
+        flat = cv2.erode((cv2.magnitude(*self.slopes) < 1.5).astype(np.uint8), disc(1)) & self.figure
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(flat, connectivity=8)
+        rest = (stats[:, cv2.CC_STAT_AREA] < 10).astype(np.uint8)
+        rest[0] = 1
+        if rest.all():
+            return self.figure.astype(np.int32)
+        _, nearest = cv2.distanceTransformWithLabels(rest[labels], cv2.DIST_L2, 3)
+        return np.asarray(nearest * self.figure)
+
+
+def disc(radius: int) -> Mask:
+    y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
+    return np.asarray(x * x + y * y <= radius * (radius + 0.9), np.uint8)
+
+
+def packed(pixels: Pixels) -> Indices:
+    """RGBA pixels as one number each."""
+    return pixels.view(np.uint32)[..., 0]
+
+
+def read_drawing(pixels: Pixels, name: str) -> Drawing:
+    """Study a key. `pixels` is (H, W, 4) straight RGBA, and `name` is for messages."""
+    pixels = np.ascontiguousarray(pixels)
+    paper, noise = _paper(pixels)
+    strength = mark_strength(pixels, paper)
+    x, y, width, height = cv2.boundingRect(cv2.compare(strength, noise, cv2.CMP_GT))
+    if width == 0:
+        raise KeyProblem(f"{name} is blank: there is nothing drawn on it.")
+    window = np.s_[y : y + height, x : x + width]
+    two_valued = _is_two_valued(pixels[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1])
+    clear = paper is not None and paper[3] == 0
+    marks = _marks(strength[window], noise, exact=two_valued or clear)
+    left, top, width, height = cv2.boundingRect(marks)
+    if width == 0:
+        raise KeyProblem(f"{name} is blank: there is nothing drawn on it.")
+    marks, x, y = marks[top : top + height, left : left + width], x + left, y + top
+
+    unit = _figure_size(marks) / STUDY_SIZE
+    origin = np.array([x, y]) - PADDING * unit
+    shape = (int(np.ceil(height / unit)) + 2 * PADDING, int(np.ceil(width / unit)) + 2 * PADDING)
+    study = cv2.cvtColor(_study(pixels, origin, unit, shape).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    marked = _marked(marks, origin - (x, y), unit, shape)
+    line_art = cv2.countNonZero(cv2.morphologyEx(marked, cv2.MORPH_OPEN, disc(4))) < 0.3 * cv2.countNonZero(marked)
+    if line_art:
+        cut = (x == 0, y == 0, x + width == pixels.shape[1], y + height == pixels.shape[0])
+        marked = cv2.morphologyEx(_close_at_frame(marked, cut), cv2.MORPH_CLOSE, disc(LINE_ART_GAP))
+    # Enclosed white may be white paint, except on studio cels, where exact white is empty.
+    figure = _solid(marked, keep_holes=not line_art and (clear or two_valued))
+    return Drawing(pixels, paper, two_valued, line_art, origin, unit, study, figure)
+
+
+def mark_strength(pixels: Pixels, paper: Pixels | None) -> Mask:
+    """How far each pixel is from bare paper, 0 to 255."""
+    if paper is None:
+        return np.full(pixels.shape[:2], 255, np.uint8)
+    if paper[3] == 0:
+        return cv2.extractChannel(pixels, 3)
+    red, green, blue, _ = cv2.split(cv2.absdiff(pixels, np.array(paper, np.float64)))
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def _paper(pixels: Pixels) -> tuple[Pixels | None, float]:
+    """The background colour, and how far a pixel may stray from it and still be paper."""
+    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    sample = np.concatenate([border, pixels[::7, ::7].reshape(-1, 4)])
+    clear = sample[sample[:, 3] == 0]
+    if len(clear):
+        values, counts = np.unique(packed(clear), return_counts=True)
+        return values[[counts.argmax()]].view(np.uint8), 0
+    light = border[border[:, :3].min(1) > 200]
+    bare = light if len(light) > 0.25 * len(border) else border
+    paper = np.median(bare, axis=0).astype(np.uint8)
+    stray = np.abs(bare.astype(int) - paper).max(1)
+    if (stray <= 12).mean() < 0.8:
+        return None, 0
+    return paper, 4 * float(np.median(stray))
+
+
+def _marks(strength: Mask, noise: float, *, exact: bool) -> Mask:
+    faint = cv2.compare(strength, noise, cv2.CMP_GT)
+    if exact:
+        return faint
+    # Compression leaves faint specks, but a pale fill is broad.
+    pale = cv2.morphologyEx(cv2.compare(strength, noise + 2, cv2.CMP_GT), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    return cv2.bitwise_or(pale, cv2.compare(strength, noise + 12, cv2.CMP_GT))
+
+
+def _is_two_valued(pixels: Pixels) -> bool:
+    """Antialiasing puts pixels between their neighbours' colours; on a two-valued cel nearly none are."""
+    rows = np.ascontiguousarray(pixels[:: max(1, len(pixels) // 200)])
+    rows = np.where(rows[..., 3:] == 0, np.uint8(0), rows)
+    values = packed(rows)
+    differs = values[:, 1:] != values[:, :-1]
+    y, x = np.nonzero(differs[:, 1:] & differs[:, :-1])
+    left, middle, right = (rows[y, x + step].astype(np.float32) for step in range(3))
+    for colour in (left, middle, right):
+        colour[:, :3] *= colour[:, 3:] / 255
+    between = ((middle - left) * (right - middle) >= 0).all(1)
+    colours = len(np.unique(values[:, 1:][differs]))
+    return bool(colours <= 8 or (colours <= 256 and between.sum() < 0.08 * differs.sum()))
+
+
+def _figure_size(marks: Mask) -> float:
+    """The figure's long side, or less where small figures stand far apart and each needs detail."""
+    long = max(marks.shape)
+    step = max(1.0, long / 128)
+    shape = (int(marks.shape[0] / step) + 4, int(marks.shape[1] / step) + 4)
+    coarse = _marked(marks, np.full(2, -2 * step), step, shape)
+    outlines, _ = cv2.findContours(cv2.dilate(coarse, disc(1)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    area = sum(cv2.contourArea(cv2.convexHull(outline)) for outline in outlines)
+    return max(float(np.clip(2.2 * step * np.sqrt(area), long / 3, long)), 32.0)
+
+
+def _resample(image: Pixels, origin: Floats, unit: float, shape: tuple[int, ...], border: int) -> Pixels:
+    """Sample `image` on a grid of `unit` pixels that starts at `origin`, averaging when it shrinks."""
+    shrink = np.ones(2)
+    if unit > 1:
+        size = np.maximum(1, np.round(np.array(image.shape[1::-1]) / unit)).astype(int)
+        shrink = np.array(image.shape[1::-1]) / size
+        image = cv2.resize(image, size.tolist(), interpolation=cv2.INTER_AREA)
+    grid = np.column_stack([np.diag(unit / shrink), (origin + unit / 2) / shrink - 0.5])
+    return cv2.warpAffine(image, grid, shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border)
+
+
+def _window(origin: Floats, unit: float, shape: tuple[int, ...]) -> tuple[tuple[slice, slice], Floats]:
+    """The part of the picture that a grid covers, and the grid's origin within that part."""
+    x, y = np.maximum(np.floor(origin), 0).astype(int)
+    right, bottom = np.ceil(origin + unit * np.array(shape[::-1])).astype(int)
+    return (slice(y, bottom), slice(x, right)), origin - (x, y)
+
+
+def _study(pixels: Pixels, origin: Floats, unit: float, shape: tuple[int, int]) -> Pixels:
+    window, origin = _window(origin, unit, shape)
+    covered = cv2.cvtColor(pixels[window], cv2.COLOR_RGBA2mRGBA)
+    # Repeating the border keeps the frame's edge from looking like a contour.
+    small = _resample(covered, origin, unit, shape, cv2.BORDER_REPLICATE)
+    return cv2.add(small[..., :3], cv2.merge([255 - small[..., 3]] * 3))
+
+
+def _marked(marks: Mask, origin: Floats, unit: float, shape: tuple[int, ...]) -> Mask:
+    """The study pixels that hold any mark at all, however thin."""
+    cover = _resample(marks, origin, unit, shape, cv2.BORDER_CONSTANT)
+    return (cover > max(0.0, 100 / max(unit, 1) ** 2 - 2)).astype(np.uint8)
+
+
+def _close_at_frame(marked: Mask, cut: tuple[bool, ...]) -> Mask:
+    """Rule a line along the frame between the strokes that run off it, so that they enclose the figure."""
+    x, y, width, height = cv2.boundingRect(marked)
+    inner = marked[y : y + height, x : x + width]
+    for is_cut, side in zip(cut, (inner.T, inner, inner.T[::-1], inner[::-1]), strict=True):
+        if is_cut:
+            along = np.flatnonzero(side[:2].any(0))
+            side[0, along[0] : along[-1]] = 1
+    return marked
+
+
+def _solid(marked: Mask, *, keep_holes: bool) -> Mask:
+    _, gaps, stats, _ = cv2.connectedComponentsWithStats(1 - marked, connectivity=4)
+    filled = (stats[:, cv2.CC_STAT_AREA] < (150 if keep_holes else np.inf)).astype(np.uint8)
+    filled[0], filled[gaps[0, 0]] = 1, 0
+    figure = filled[gaps]
+    count, islands, stats, _ = cv2.connectedComponentsWithStats(figure)
+    if count <= MOST_ISLANDS:
+        return figure
+    # Dust on a scan stays where it is, as part of the paper.
+    areas = stats[:, cv2.CC_STAT_AREA]
+    kept = (areas > min(np.sort(areas[1:])[-MOST_ISLANDS + 1], 30)).astype(np.uint8)
+    kept[0], kept[1 + areas[1:].argmax()] = 0, 1
+    return kept[islands]

@@ -1,0 +1,87 @@
+"""Match two keys in both directions."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+import numpy as np
+
+from interp.engine.arrays import Floats, Mask, as_complex, as_points
+from interp.engine.elastic import fit_elastic
+from interp.engine.likeness import attract
+from interp.engine.outline import NO_PINS, fit_outline
+from interp.engine.placing import place_islands
+from interp.engine.sheet import Sheet
+from interp.engine.stillness import changed_pixels, still_vertices
+
+T = TypeVar("T")
+
+
+class Matcher(StrEnum):
+    CONTOURS = "contours"
+    OUTLINE = "outline"
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Where one key's mesh lies on the other key."""
+
+    steps: Floats  # (S, V, 2) the vertices as CPD converged; the last is the match
+    still: Mask  # (V,) held where they are
+    headings: Floats  # (V,) roughly how far each turned, in radians, which settles the way round a half turn
+    found: Floats  # (N,) from 0 to 1: how well each contour point found a partner
+
+    @property
+    def vertices(self) -> Floats:
+        return np.asarray(self.steps[-1])
+
+
+def both_keys(work: Callable[[int], T]) -> tuple[T, T]:
+    """Do the same for the first key (0) and the last (1), side by side."""
+    with ThreadPoolExecutor(1) as pool:
+        last = pool.submit(work, 1)
+        return work(0), last.result()
+
+
+def match_keys(
+    sheets: tuple[Sheet, Sheet], matcher: Matcher = Matcher.CONTOURS, pins: Floats = NO_PINS
+) -> tuple[Match, Match]:
+    """Match each key's mesh to the other key. `pins` is (P, 2, 2): a point of the first key and one of the last."""
+    ways = pins, pins[:, ::-1]
+    if matcher == Matcher.OUTLINE:
+
+        def by_outline(side: int) -> Match:
+            steps = fit_outline(sheets[side], sheets[1 - side], ways[side])
+            nothing = np.zeros(steps.shape[1])
+            return Match(steps, nothing > 0, nothing, _found(sheets[side], sheets[1 - side], steps[-1]))
+
+        return both_keys(by_outline)
+
+    changed = changed_pixels(sheets[0].drawing, sheets[1].drawing)
+    still = both_keys(lambda side: _held(sheets[side], changed, ways[side]))
+    placings = place_islands(sheets, still, pins)
+
+    def by_contours(side: int) -> Match:
+        sheet, other = sheets[side], sheets[1 - side]
+        turn, shift, _ = np.array(placings[side])[sheet.mesh.islands].T
+        held = still[side] & (turn == 1)
+        steps = fit_elastic(sheet, other, as_points(turn * as_complex(sheet.mesh.vertices) + shift), held, ways[side])
+        return Match(steps, held, np.angle(turn), _found(sheet, other, steps[-1]))
+
+    return both_keys(by_contours)
+
+
+def _held(sheet: Sheet, changed: Mask, pins: Floats) -> Mask:
+    still = still_vertices(sheet.drawing, sheet.mesh, sheet.spots, sheet.contours.normals, changed)
+    # The artist's word counts for more than unchanged pixels, as far around a pin as the pin moves.
+    for here, there in pins:
+        reach = 3 * np.linalg.norm(there - here) + 30 * sheet.drawing.unit
+        still &= np.linalg.norm(sheet.mesh.vertices - here, axis=1) > reach
+    return still
+
+
+def _found(sheet: Sheet, other: Sheet, vertices: Floats) -> Floats:
+    turns = sheet.mesh.strain(vertices)[0][sheet.spots.triangles]
+    return attract(sheet.contours, sheet.spots.on(vertices), turns, other.contours, 2.5 * other.drawing.unit).mass

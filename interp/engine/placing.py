@@ -1,0 +1,135 @@
+"""Lay each figure roughly over its counterpart, since CPD only finds what is near and turned by little."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from interp.engine.arrays import Floats, Indices, Mask, as_complex, as_points
+from interp.engine.contours import LEVELS, Contours
+from interp.engine.likeness import attract
+from interp.engine.sheet import Sheet
+
+TURNS = np.radians([0, 40, -40, 80, -80, 120, -120, 160, -160])
+# A figure is taken to have turned, or to have gone its own way, only where that fits clearly better.
+TURNING_DOUBT = 0.22  # for each radian
+OWN_WAY_DOUBT = 1.25
+FEWEST_POINTS = 16
+MOST_FIGURES = 8
+
+
+class Placing(NamedTuple):
+    """The map z -> turn * z + shift, and how badly it fits, from 0 to 1."""
+
+    turn: complex
+    shift: complex
+    misfit: float = 1.0
+
+    def __call__(self, points: Floats) -> Floats:
+        return as_points(self.turn * as_complex(points) + self.shift)
+
+    def inverse(self) -> "Placing":
+        return Placing(1 / self.turn, -self.shift / self.turn, self.misfit)
+
+
+STAY = Placing(1 + 0j, 0j)
+
+
+def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: Floats) -> list[list[Placing]]:
+    """A placing for each island of each key. `pins` is (P, 2, 2): a point of the first key and one of the last."""
+    held = [np.isin(np.arange(s.mesh.islands.max() + 1), s.mesh.islands[h]) for s, h in zip(sheets, still, strict=True)]
+    members = [[np.flatnonzero(s.islands == k) for k in range(len(h))] for s, h in zip(sheets, held, strict=True)]
+    whole = _best(sheets[0].contours, sheets[1].contours, pins, anchored=bool(held[0].any()))
+    placings = [
+        [STAY if is_held and not _spins(placing) else placing for is_held in side]
+        for side, placing in zip(held, (whole, whole.inverse()), strict=True)
+    ]
+    if len(held[0]) == len(held[1]) == 1:
+        return placings
+
+    pinned = [s.mesh.islands[s.mesh.locate(pins[:, side]).corners[:, 0]] for side, s in enumerate(sheets)]
+    offers = []
+    for a, b in _couples(sheets, members):
+        first, last = sheets[0].contours.pick(members[0][a]), sheets[1].contours.pick(members[1][b])
+        joining = pins[(pinned[0] == a) & (pinned[1] == b)]
+        if not len(joining) and (a in pinned[0] or b in pinned[1]):
+            continue
+        own = _best(first, last, joining, anchored=bool(held[0][a]))
+        along = _judged(placings[0][a], _few(first), _few(last))
+        travel = np.linalg.norm(along(first.points).mean(0) - last.points.mean(0)) / _radius(sheets[0].contours)
+        if len(joining):
+            offers.append((-1.0, a, b, own))
+        elif own.misfit * OWN_WAY_DOUBT < min(along.misfit, 0.85):
+            # Of two likenesses of one prop, the nearer is meant.
+            offers.append((own.misfit + 0.08 * travel, a, b, own))
+        elif along.misfit < 0.85:
+            offers.append((along.misfit, a, b, along))
+    taken: set[tuple[int, int]] = set()
+    for _, a, b, placing in sorted(offers, key=lambda offer: offer[0]):
+        if not taken & {(0, a), (1, b)}:
+            taken |= {(0, a), (1, b)}
+            placings[0][a], placings[1][b] = placing, placing.inverse()
+    return placings
+
+
+def _couples(sheets: tuple[Sheet, Sheet], members: list[list[Indices]]) -> list[tuple[int, int]]:
+    """Islands of the two keys that are near enough in size to be one figure."""
+    areas = [np.bincount(sheet.mesh.islands, sheet.mesh.masses) for sheet in sheets]
+    firsts, lasts = (
+        [int(k) for k in np.argsort(-area)[:MOST_FIGURES] if len(points[k]) >= FEWEST_POINTS]
+        for area, points in zip(areas, members, strict=True)
+    )
+    return [(a, b) for a in firsts for b in lasts if 0.6 < areas[0][a] / areas[1][b] < 1 / 0.6]
+
+
+def _spins(placing: Placing) -> bool:
+    return abs(np.angle(placing.turn)) > 0.15
+
+
+def _few(contours: Contours) -> Contours:
+    return contours.pick(slice(LEVELS[0]))
+
+
+def _radius(contours: Contours) -> float:
+    return float(np.sqrt(contours.points.var(0).sum())) + 1e-6
+
+
+def _best(first: Contours, last: Contours, pins: Floats, *, anchored: bool) -> Placing:
+    centres = [complex(*contours.points.mean(0)) for contours in (first, last)]
+    scale = float(np.clip(_radius(last) / _radius(first), 0.2, 5))
+    first, last = _few(first), _few(last)
+    stay = _judged(STAY, first, last)
+    tries = []
+    for angle in TURNS:
+        turn = scale * np.exp(1j * angle)
+        tries.append(_settle(Placing(turn, centres[1] - turn * centres[0]), first, last, pins, (0.5, 0.35, 0.25)))
+        if angle == 0 and not len(pins) and tries[0].misfit < 0.3:
+            break
+
+    def doubted(placing: Placing) -> float:
+        missed = np.linalg.norm(placing(pins[:, 0]) - pins[:, 1], axis=1).sum() / max(len(pins), 1) / _radius(last)
+        return float(placing.misfit * (1 + TURNING_DOUBT * abs(np.angle(placing.turn))) + 0.5 * missed)
+
+    finalists = [tries[0], *sorted(tries[1:], key=doubted)[:2]]
+    best = min((_settle(placing, first, last, pins, (0.25, 0.18, 0.12, 0.1)) for placing in finalists), key=doubted)
+    # A ball that spins on the spot keeps its outline, which is no reason to hold it.
+    if anchored and not (_spins(best) and best.misfit < 0.7 * stay.misfit):
+        return stay
+    return min(stay, best, key=doubted)
+
+
+def _settle(placing: Placing, first: Contours, last: Contours, pins: Floats, widths: tuple[float, ...]) -> Placing:
+    """Rigid CPD, with `widths` as shares of the figure's radius."""
+    sources = as_complex(np.concatenate([first.points, pins[:, 0]]))
+    for width in widths:
+        pull = attract(first, placing(first.points), np.array(placing.turn), last, width * _radius(last))
+        goals = as_complex(np.concatenate([pull.goal, pins[:, 1]]))
+        weights = np.r_[pull.mass + 1e-6, np.full(len(pins), 0.05 * len(pull.mass))]
+        source, goal = np.average(sources, weights=weights), np.average(goals, weights=weights)
+        turn = abs(placing.turn) * np.exp(1j * np.angle(weights @ ((goals - goal) * (sources - source).conj())))
+        placing = Placing(turn, goal - turn * source)
+    return _judged(placing, first, last)
+
+
+def _judged(placing: Placing, first: Contours, last: Contours) -> Placing:
+    pull = attract(first, placing(first.points), np.array(placing.turn), last, 0.12 * _radius(last), outlier=0.15)
+    return placing._replace(misfit=1 - float(pull.mass.mean() + pull.claimed.mean()) / 2)

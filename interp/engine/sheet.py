@@ -1,0 +1,29 @@
+"""A key made ready for matching."""
+
+from dataclasses import dataclass
+
+from interp.engine.arrays import Indices
+from interp.engine.contours import Contours, find_contours
+from interp.engine.drawing import Drawing
+from interp.engine.mesh import Mesh, Spots
+from interp.engine.meshing import SPACING, build_mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    drawing: Drawing
+    mesh: Mesh
+    sources: Indices  # (V,) the `Source` of each vertex
+    contours: Contours
+    spots: Spots  # the contour points, on the mesh
+
+    @property
+    def islands(self) -> Indices:
+        """The island of each contour point."""
+        return self.mesh.islands.take(self.spots.corners[:, 0])
+
+
+def make_sheet(drawing: Drawing, spacing: float = SPACING) -> Sheet:
+    mesh, sources = build_mesh(drawing, spacing)
+    contours = find_contours(drawing)
+    return Sheet(drawing, mesh, sources, contours, mesh.locate(contours.points))
