@@ -76,10 +76,17 @@ def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
     _check_size(width, height, name)
 
     from psd_tools import PSDImage  # Slow to import, and most pictures do not need it.
-    from psd_tools.constants import ColorMode
+    from psd_tools.constants import ColorMode, Resource
 
     document = PSDImage.open(stream)
-    return _to_rgba(document.composite(apply_icc=document.color_mode == ColorMode.CMYK))
+    image = document.composite(apply_icc=document.color_mode == ColorMode.CMYK)
+    rgba = _to_rgba(image)
+    # Some programs do not flag their transparency. A saved selection, the other use of a fourth channel, has a name.
+    named = any(key in document.image_resources for key in (Resource.ALPHA_NAMES_PASCAL, Resource.ALPHA_NAMES_UNICODE))
+    unflagged = document.color_mode == ColorMode.RGB and image.mode == "RGB" and document.channels == 4 and not named
+    if unflagged and (alpha := document.topil(channel=3)):
+        rgba[..., 3] = np.asarray(alpha)
+    return rgba
 
 
 def _read_flat(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
@@ -90,6 +97,9 @@ def _read_flat(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
         if image.format == "PNG":
             _rescale_colour_key(image, depth=header[_PNG_DEPTH_OFFSET])
         rgba = _to_rgba(image)
+        tiff = image if isinstance(image, TiffImagePlugin.TiffImageFile) else None
+        if tiff and tiff.mode == "RGB" and tiff.tag_v2.get(TiffImagePlugin.EXTRASAMPLES) == (0,):
+            return _apply_unlabelled_matte(rgba, stream)
 
         # Programs disagree on what the spare bit of a 16-bit TGA means, and many leave a spare byte at zero.
         spare_bit = image.format == "TGA" and image.mode == "RGBA" and header[_TGA_DEPTH_OFFSET] == 16
@@ -97,6 +107,24 @@ def _read_flat(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
         if spare_bit or spare_byte:
             rgba[..., 3] = 255
         return rgba
+
+
+def _apply_unlabelled_matte(rgba: NDArray[np.uint8], stream: BinaryIO) -> NDArray[np.uint8]:
+    """Use a TIFF's unlabelled fourth channel as alpha, if the colours were multiplied by it.
+
+    Backgrounds leave Photoshop for compositing this way. Pillow drops the channel, so OpenCV fetches it.
+    """
+    import cv2
+
+    stream.seek(0)
+    stored = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+    if stored is None or stored.shape != rgba.shape:
+        return rgba
+    matte = stored[..., 3] // (256 ** (stored.itemsize - 1))
+    if not matte.any() or (rgba[..., :3] > matte[..., None]).any():
+        return rgba
+    rgba[..., 3] = matte
+    return np.array(Image.frombytes("RGBa", (rgba.shape[1], rgba.shape[0]), rgba.tobytes()).convert("RGBA"))
 
 
 def _rescale_colour_key(image: Image.Image, depth: int) -> None:

@@ -1,0 +1,57 @@
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_POST
+
+from animestudio.files import send_stored
+from animestudio.pictures.library import add_picture
+from animestudio.pictures.reader import FORMAT_NAMES, MAX_SIDE, PictureError
+from animestudio.pictures.writer import png_bytes
+from animestudio.projects.access import requires
+from animestudio.projects.models import Project, Role
+
+PAGE_SIZE = 120
+
+# A picture's addresses hold its hash, so what they return never changes.
+_cached = cache_control(private=True, max_age=30 * 24 * 3600, immutable=True)
+
+
+@requires(Role.VIEWER)
+def library(request: HttpRequest, project: Project) -> HttpResponse:
+    page = Paginator(project.pictures.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"project": project, "page": page, "formats": FORMAT_NAMES, "max_side": f"{MAX_SIDE:,}"}
+    return render(request, "pictures/library.html", context)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def upload(request: HttpRequest, project: Project) -> JsonResponse:
+    sent = request.FILES.getlist("file")
+    if len(sent) != 1:
+        return JsonResponse({"error": "Send one picture, in the field “file”."}, status=400)
+    try:
+        picture = add_picture(project, sent[0], sent[0].name or "")
+    except PictureError as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    fields = ("id", "name", "width", "height", "thumbnail_url", "image_url")
+    return JsonResponse({field: getattr(picture, field) for field in fields})
+
+
+@requires(Role.VIEWER)
+def file(request: HttpRequest, project: Project, sha256: str) -> FileResponse:
+    picture = get_object_or_404(project.pictures, sha256=sha256)
+    return send_stored(picture.stored_file, download_as=picture.name)
+
+
+@requires(Role.VIEWER)
+@_cached
+def image(request: HttpRequest, project: Project, sha256: str) -> HttpResponse:
+    picture = get_object_or_404(project.pictures, sha256=sha256)
+    return HttpResponse(png_bytes(picture.pixels()), content_type="image/png")
+
+
+@requires(Role.VIEWER)
+@_cached
+def thumbnail(request: HttpRequest, project: Project, sha256: str) -> FileResponse:
+    return send_stored(get_object_or_404(project.pictures, sha256=sha256).stored_thumbnail)

@@ -1,0 +1,52 @@
+"""The one permission check, for pages, files and sockets alike."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+
+from animestudio.projects.models import Membership, Project, Role
+
+View = Callable[..., HttpResponseBase]
+
+
+def role_of(user: User | AnonymousUser, project_id: int) -> Role | None:
+    if not user.is_authenticated:
+        return None
+    membership = Membership.objects.filter(project_id=project_id, user=user, user__is_active=True).first()
+    return Role(membership.role) if membership else None
+
+
+def requires(role: Role) -> Callable[[View], View]:
+    """Turn the URL's `project_id` into `view(request, project, ...)` for members with at least `role`.
+
+    Strangers are sent to sign in. Outsiders get 404, so that they cannot tell which projects exist.
+    """
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def checked(request: HttpRequest, project_id: int, **kwargs: Any) -> HttpResponseBase:
+            held = role_of(request.user, project_id)
+            if held is None:
+                raise Http404
+            if held < role:
+                raise PermissionDenied(f"This needs the {role.label.lower()} role, and yours is {held.label.lower()}.")
+            project = Project.objects.get(pk=project_id)
+            project.role = held
+            return view(request, project, **kwargs)
+
+        return checked
+
+    return decorate
+
+
+def user_of(request: HttpRequest) -> User:
+    """The signed-in user, in a view that has already required one."""
+    assert isinstance(request.user, User)
+    return request.user

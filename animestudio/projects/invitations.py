@@ -1,0 +1,65 @@
+"""Single-use links that lead into a project, or create the studio's first account."""
+
+import hashlib
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from animestudio.projects.members import MembershipError, create_project
+from animestudio.projects.models import Invitation, Project, Role
+from animestudio.projects.signals import sample_project_created
+
+LIFETIME = timedelta(days=7)
+MAX_OPEN = 50
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires__gt=timezone.now())
+
+
+def invite(project: Project | None, role: Role, invited_by: User | None) -> str:
+    """Return the link's token, which cannot be recovered later."""
+    if open_invitations().filter(project=project).count() >= MAX_OPEN:
+        raise MembershipError(f"This project already has {MAX_OPEN} unused invitations. Revoke some first.")
+    token = secrets.token_urlsafe(24)
+    Invitation.objects.create(
+        project=project, role=role, invited_by=invited_by, token_hash=_hash(token), expires=timezone.now() + LIFETIME
+    )
+    return token
+
+
+def invite_first_owner() -> str | None:
+    """Replace any earlier first-start link with a new one, unless the studio has an account."""
+    Invitation.objects.filter(project=None).delete()
+    return None if User.objects.exists() else invite(None, Role.OWNER, None)
+
+
+def find_invitation(token: str) -> Invitation | None:
+    return open_invitations().filter(token_hash=_hash(token)).first()
+
+
+def accept(invitation: Invitation, get_user: Callable[[], User]) -> tuple[User, Project]:
+    """Use the invitation up. `get_user` may create the account: it is only called if the link is still good."""
+    with transaction.atomic():
+        deleted, _ = open_invitations().filter(pk=invitation.pk).delete()
+        if not deleted:
+            raise MembershipError("This link has just been used.")
+        user = get_user()
+        if project := invitation.project:
+            membership, _ = project.memberships.get_or_create(user=user, defaults={"role": invitation.role})
+            membership.role = max(membership.role, invitation.role)
+            membership.save()
+            return user, project
+        project = create_project("Sample", user)
+    # A failure in filling the sample is logged, and must not cost the owner their account.
+    sample_project_created.send_robust(Project, project=project, user=user)
+    return user, project
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

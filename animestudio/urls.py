@@ -1,0 +1,15 @@
+from django.contrib.auth import views as auth
+from django.urls import include, path
+
+from animestudio.projects import accounts
+
+urlpatterns = [
+    path("sign-in/", accounts.SignInView.as_view(), name="sign_in"),
+    path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
+    path("password/", accounts.ChangePasswordView.as_view(), name="change_password"),
+    path("join/<slug:token>/", accounts.join, name="join"),
+    path("", include("animestudio.projects.urls")),
+    path("projects/<int:project_id>/pictures/", include("animestudio.pictures.urls")),
+    path("projects/<int:project_id>/jobs/", include("animestudio.jobs.urls")),
+    path("projects/<int:project_id>/", include("interp.urls")),
+]

@@ -1,0 +1,125 @@
+import pytest
+from asgiref.sync import sync_to_async
+from django.contrib.auth.models import User
+from django.test import Client
+from playwright.sync_api import expect
+
+from animestudio.jobs import queues
+from animestudio.jobs.models import Job, State
+from animestudio.jobs.running import run_job
+from animestudio.projects.members import create_project
+from animestudio.projects.models import Role
+from tests.sockets import Socket
+from tests.studio import PASSWORD, Studio, chromium
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(autouse=True)
+def home(settings, tmp_path_factory, monkeypatch):
+    """An empty data folder, so that no test, or command that it runs, touches the developer's own."""
+    settings.HOME = tmp_path_factory.mktemp("home")
+    settings.CACHE_DIR = settings.HOME / "cache"
+    settings.MEDIA_ROOT = settings.HOME / "media"
+    settings.PUBLIC_URL = ""
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    monkeypatch.setenv("ANIMESTUDIO_HOME", str(settings.HOME))
+    yield settings.HOME
+    if (settings.HOME / "queue.sqlite3").exists():
+        for queue in ("cpu", "gpu"):
+            queues.job_runner(queue).huey.storage.close()
+
+
+@pytest.fixture
+def owner(db):
+    return User.objects.create_user("owner", password=PASSWORD)
+
+
+@pytest.fixture
+def project(owner):
+    return create_project("Pilot", owner)
+
+
+@pytest.fixture
+def editor(project):
+    return project.memberships.create(user=User.objects.create_user("editor"), role=Role.EDITOR).user
+
+
+@pytest.fixture
+def viewer(project):
+    return project.memberships.create(user=User.objects.create_user("viewer"), role=Role.VIEWER).user
+
+
+@pytest.fixture
+def outsider(db):
+    """Has an account and owns a project, but not `project`."""
+    user = User.objects.create_user("outsider")
+    create_project("Elsewhere", user)
+    return user
+
+
+@pytest.fixture
+def client_for():
+    """`client_for(user)` is a test client signed in as the user, or a stranger's for None."""
+
+    def make(user):
+        client = Client()
+        if user:
+            client.force_login(user)
+        return client
+
+    return make
+
+
+@pytest.fixture
+def run_jobs(db):
+    """`run_jobs()` runs every queued job here and now, oldest first."""
+
+    def run():
+        while job := Job.objects.filter(state=State.QUEUED).last():
+            run_job(job.pk)
+
+    return run
+
+
+@pytest.fixture
+async def open_socket(transactional_db, client_for):
+    """`await open_socket(user, path)` is a `Socket`, whose `accepted` says whether it was let in."""
+    sockets = []
+
+    async def connect(user, path, origin="http://testserver"):
+        client = await sync_to_async(client_for)(user)
+        socket = Socket(path, "; ".join(f"{name}={each.value}" for name, each in client.cookies.items()), origin)
+        sockets.append(socket)
+        await socket.connect()
+        return socket
+
+    yield connect
+    for socket in sockets:
+        await socket.close()
+
+
+@pytest.fixture
+def studio(tmp_path_factory):
+    with Studio(tmp_path_factory.mktemp("studio")) as running:
+        yield running
+        print(running.log)  # noqa: T201 (pytest shows it when the test fails)
+
+
+@pytest.fixture
+def browser():
+    # One for each test: while Playwright is open its event loop blocks Django's ORM and async tests.
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    """A browser page. An uncaught error in its scripts fails the test."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(60_000)
+    errors = []
+    context.on("weberror", lambda event: errors.append(event.error.stack or event.error.message))
+    yield context.new_page()
+    context.close()
+    assert not errors
