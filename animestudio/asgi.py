@@ -2,7 +2,6 @@
 
 import os
 from typing import Any
-from urllib.parse import urlsplit
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.security.websocket import WebsocketDenier
@@ -39,7 +38,7 @@ async def _pages(scope: dict[str, Any], receive: Any, send: Any) -> None:
 async def _same_origin_sockets(scope: dict[str, Any], receive: Any, send: Any) -> None:
     """Compare ports too, unlike Channels' validator: a page on another port of this host sends our cookies."""
     headers = dict(scope["headers"])
-    same_origin = urlsplit(headers.get(b"origin", b"").decode("latin-1")).netloc.encode() == headers.get(b"host")
+    same_origin = b"origin" in headers and headers[b"origin"].partition(b"://")[2] == headers.get(b"host")
     await (_sockets if same_origin else _denier)(scope, receive, send)
 
 

@@ -1,5 +1,6 @@
 """A websocket client that talks to the ASGI application in this process. Channels' own needs Daphne installed."""
 
+import asyncio
 import json
 
 from asgiref.testing import ApplicationCommunicator
@@ -19,7 +20,7 @@ class Socket(ApplicationCommunicator):
 
     async def connect(self):
         await self.send_input({"type": "websocket.connect"})
-        self.accepted = (await self.receive_output(PATIENCE_S))["type"] == "websocket.accept"
+        self.accepted = (await self._next_event())["type"] == "websocket.accept"
 
     async def send(self, message):
         """Send bytes or text as they are, and anything else as JSON."""
@@ -29,10 +30,19 @@ class Socket(ApplicationCommunicator):
 
     async def receive(self):
         """The next frame: bytes, parsed JSON, or {"closed": code}."""
-        event = await self.receive_output(PATIENCE_S)
+        event = await self._next_event()
         if event["type"] == "websocket.close":
             return {"closed": event.get("code")}
         return event["bytes"] if event.get("text") is None else json.loads(event["text"])
+
+    async def _next_event(self):
+        """Raises at once if the consumer fails, where asgiref would first wait out the time."""
+        event = asyncio.ensure_future(self.output_queue.get())
+        await asyncio.wait([event, self.future], timeout=PATIENCE_S, return_when=asyncio.FIRST_COMPLETED)
+        if event.done():
+            return event.result()
+        event.cancel()
+        raise (self.future.done() and self.future.exception()) or TimeoutError("The socket sent nothing")
 
     async def close(self):
         if not self.future.done():

@@ -18,7 +18,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from animestudio.files import clean_name
-from animestudio.jobs.models import Job, State
+from animestudio.jobs.models import Job, JobQuerySet, State
 from animestudio.jobs.registry import JobError, find_task
 from animestudio.pictures.reader import PictureError
 
@@ -95,9 +95,16 @@ class Run:
             default_storage.delete(self.job.stored_output)
             raise
 
+    def row(self) -> JobQuerySet:
+        """The job's row, for as long as this attempt owns it."""
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=State.RUNNING)
+
     def _write(self, **fields: Any) -> None:
-        if not Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=State.RUNNING).change(**fields):
+        if not self.row().change(**fields):
             raise Superseded
+
+
+_in_progress: set[Run] = set()
 
 
 def run_job(job_id: int) -> None:
@@ -109,11 +116,18 @@ def run_job(job_id: int) -> None:
         ):
             return
         job = Job.objects.get(pk=job_id)
-    Run(job).execute()
+    run = Run(job)
+    _in_progress.add(run)
+    try:
+        run.execute()
+    finally:
+        _in_progress.discard(run)
 
 
 def renew_leases() -> None:
-    Job.objects.filter(state=State.RUNNING, worker=worker_name()).update(lease_ends=Now() + LEASE)
+    """Renew only what this process is running now, so that a job whose last write failed is recovered."""
+    for run in _in_progress.copy():
+        run.row().update(lease_ends=Now() + LEASE)
 
 
 def _explain(error: Exception, job: Job) -> str:

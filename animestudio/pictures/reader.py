@@ -76,9 +76,15 @@ def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
     _check_size(width, height, name)
 
     from psd_tools import PSDImage  # Slow to import, and most pictures do not need it.
-    from psd_tools.constants import ColorMode, Resource
+    from psd_tools.constants import ColorMode, Compression, Resource
 
     document = PSDImage.open(stream)
+    flattened = document.low_level.image_data
+    if flattened.compression == Compression.RLE:
+        # psd-tools would fill missing rows with black. The data begins with the length of every row.
+        lengths = np.frombuffer(flattened.data, f">u{2 * document.version}", count=height * document.channels)
+        if len(flattened.data) < lengths.nbytes + lengths.sum():
+            raise EOFError("the file ends early")
     image = document.composite(apply_icc=document.color_mode == ColorMode.CMYK)
     rgba = _to_rgba(image)
     # Some programs do not flag their transparency. A saved selection, the other use of a fourth channel, has a name.

@@ -10,7 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 
-from animestudio.projects.models import Membership, Project, Role
+from animestudio.projects.models import Project, Role
 
 View = Callable[..., HttpResponseBase]
 
@@ -18,8 +18,10 @@ View = Callable[..., HttpResponseBase]
 def role_of(user: User | AnonymousUser, project_id: int) -> Role | None:
     if not user.is_authenticated:
         return None
-    membership = Membership.objects.filter(project_id=project_id, user=user, user__is_active=True).first()
-    return Role(membership.role) if membership else None
+    # Asking by primary key, unlike by foreign key, copes with a number too large for the database.
+    project = Project.objects.filter(pk=project_id, memberships__user=user, memberships__user__is_active=True)
+    role = project.values_list("memberships__role", flat=True).first()
+    return Role(role) if role else None
 
 
 def requires(role: Role) -> Callable[[View], View]:

@@ -92,10 +92,11 @@ def revoke(request: HttpRequest, project: Project, invitation_id: int) -> HttpRe
 @requires(Role.OWNER)
 @require_POST
 def set_role(request: HttpRequest, project: Project, membership_id: int) -> HttpResponse:
+    membership = get_object_or_404(project.memberships, pk=membership_id)
     form = RoleForm(request.POST)
     if not form.is_valid():
         return _to_members(request, project, _BAD_ROLE)
-    return _change(request, get_object_or_404(project.memberships, pk=membership_id), form.cleaned_data["role"])
+    return _change(request, membership, form.cleaned_data["role"])
 
 
 @requires(Role.OWNER)
