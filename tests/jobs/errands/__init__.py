@@ -1,0 +1,1 @@
+"""An app of small tasks, installed only in the studios that the job tests start."""
