@@ -1,10 +1,106 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+"""The list of spans, the editor's page, and what they ask to have done."""
 
-from animestudio.projects.access import requires
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from animestudio.jobs import JobError, start_job
+from animestudio.pictures.reader import FORMAT_NAMES, PictureError
+from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from interp.engine.drawing import KeyProblem
+from interp.engine.timing import MOST_INBETWEENS
+from interp.export import Format
+from interp.forms import ExportForm, KeysForm, NameForm
+from interp.spans import create_span, edits_of, spans_of
+
+PAGE_SIZE = 60
+PICTURES_OFFERED = 240
+
+
+def _refusal(message: object) -> JsonResponse:
+    return JsonResponse({"error": str(message)}, status=400)
 
 
 @requires(Role.VIEWER)
 def spans(request: HttpRequest, project: Project) -> HttpResponse:
-    return render(request, "projects/project_base.html", {"project": project})
+    context = {
+        "project": project,
+        "page": Paginator(spans_of(project.pk), PAGE_SIZE).get_page(request.GET.get("page")),
+        "pictures": sorted(project.pictures.order_by("-pk")[:PICTURES_OFFERED], key=str),
+        "formats": FORMAT_NAMES,
+    }
+    return render(request, "interp/spans.html", context)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def create(request: HttpRequest, project: Project) -> JsonResponse:
+    form = KeysForm(project, request.POST)
+    if not form.is_valid():
+        return _refusal("Choose two of this project’s pictures as the keys.")
+    try:
+        return JsonResponse({"url": create_span(project, **form.cleaned_data).get_absolute_url()})
+    except (KeyProblem, PictureError) as error:
+        return _refusal(error)
+
+
+@requires(Role.VIEWER)
+def editor(request: HttpRequest, project: Project, span_id: int) -> HttpResponse:
+    span = get_object_or_404(spans_of(project.pk), pk=span_id)
+    setup = {
+        "project": project.pk,
+        "socket": f"/ws/projects/{project.pk}/spans/{span.pk}/",
+        "export": span.url("export"),
+        "size": [span.first.width, span.first.height],
+        "names": [key.name for key in span.keys],
+        "canEdit": project.can_edit,
+        # Names this span's unsaved edits in the browser, apart from another person's or another studio's.
+        "memory": f"span-{span.pk}-{request.user.pk}-{span.first.created.timestamp()}",
+    }
+    context = {"project": project, "span": span, "setup": setup, "most_inbetweens": MOST_INBETWEENS}
+    return render(request, "interp/editor.html", context)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def rename(request: HttpRequest, project: Project, span_id: int) -> HttpResponse:
+    span, form = get_object_or_404(project.spans, pk=span_id), NameForm(request.POST)
+    if form.is_valid():
+        span.name = form.cleaned_data["name"]
+        span.save(update_fields=["name"])
+    else:
+        messages.error(request, "A span needs a name of at most 100 characters.")
+    return redirect(span)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def delete(request: HttpRequest, project: Project, span_id: int) -> HttpResponse:
+    span = get_object_or_404(project.spans, pk=span_id)
+    span.delete()
+    messages.success(request, f"Deleted “{span.name}”. Its keys are still among the project’s pictures.")
+    return redirect("interp:spans", project.pk)
+
+
+@requires(Role.VIEWER)
+@require_POST
+def export(request: HttpRequest, project: Project, span_id: int) -> JsonResponse:
+    span, form = get_object_or_404(project.spans, pk=span_id), ExportForm(request.POST)
+    if not form.is_valid():
+        return _refusal(f"The format must be one of: {', '.join(Format)}.")
+    kind = Format(form.cleaned_data["format"])
+    # The job takes the edits as they are now, so that later ones do not change what was asked for.
+    params = {
+        "name": span.name,
+        "keys": [span.first_id, span.last_id],
+        "edits": edits_of(span).model_dump(mode="json"),
+        "format": kind.value,
+    }
+    try:
+        job = start_job(project, user_of(request), "interp.export", f"Export {span.name} as {kind.label}", params)
+    except JobError as error:
+        return _refusal(error)
+    return JsonResponse(job.snapshot())

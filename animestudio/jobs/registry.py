@@ -1,5 +1,6 @@
 """The tasks and warm-ups that apps declare in their `tasks.py`."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from django.utils.module_loading import autodiscover_modules
 
 if TYPE_CHECKING:
     from animestudio.jobs.running import Run
+
+logger = logging.getLogger(__name__)
 
 Queue = Literal["cpu", "gpu"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
@@ -58,6 +61,10 @@ def find_task(kind: str) -> Task:
     return _tasks[kind]
 
 
-def find_warm_ups(queue: Queue) -> list[WarmUp]:
+def run_warm_ups(queue: Queue) -> None:
     autodiscover_modules("tasks")
-    return _warm_ups[queue]
+    for function in _warm_ups[queue]:
+        try:
+            function()
+        except Exception:
+            logger.exception("A warm-up failed, so the first job may be slow")

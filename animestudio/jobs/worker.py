@@ -8,7 +8,7 @@ from django.db import DatabaseError
 from huey.consumer import Worker
 
 from animestudio.jobs.queues import job_runner
-from animestudio.jobs.registry import Queue, find_warm_ups
+from animestudio.jobs.registry import Queue, run_warm_ups
 from animestudio.jobs.running import LEASE, renew_leases
 
 logger = logging.getLogger(__name__)
@@ -17,11 +17,7 @@ _POLL_S = 0.05
 
 
 def work(queue: Queue) -> None:
-    for warm_up in find_warm_ups(queue):
-        try:
-            warm_up()
-        except Exception:
-            logger.exception("A warm-up failed, so the first job may be slow")
+    run_warm_ups(queue)
     Thread(target=_keep_leases, daemon=True).start()
     worker = Worker(job_runner(queue).huey, Event(), default_delay=_POLL_S, max_delay=_POLL_S, backoff=1)
     while True:

@@ -6,9 +6,7 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
 from interp.engine.arrays import Floats, Mask, lengths
 from interp.engine.mesh import Mesh
-from interp.engine.system import System
-
-HELD = 1e6
+from interp.engine.system import HARD, System
 
 
 class Tween:
@@ -25,7 +23,7 @@ class Tween:
         islands = mesh.islands
         self._free = ~np.isin(islands, islands[still])
         # One vertex of each free island is tied down for the solve, and the island is put in place afterwards.
-        self._springs = np.where(still, HELD, 0.0)
+        self._springs = np.where(still, HARD, 0.0)
         first = np.unique(islands, return_index=True)[1]
         self._springs[first[self._free[first]]] = 1.0
         self._system = System(mesh).factor(self._stiffness, self._springs)
@@ -73,4 +71,6 @@ def unwrapped_angles(mesh: Mesh, turn: Floats, headings: Floats) -> Floats:
                 angles[f] -= 2 * np.pi * round((angles[f] - angles[parents[f]]) / (2 * np.pi))
         mean = np.bincount(island, mesh.areas * angles) / np.bincount(island, mesh.areas)
         angles -= 2 * np.pi * np.round(mean / (2 * np.pi))[island]
+        # No limb turns much more than half way round its body. Such a count was picked up in crossing a fold.
+        angles = np.where(np.abs(angles) > 1.25 * np.pi, np.angle(np.exp(1j * angles)), angles)
     return np.asarray(angles + heading)

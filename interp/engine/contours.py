@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, lengths
+from interp.engine.arrays import Floats, Indices, as_complex, as_points, lengths
 from interp.engine.drawing import Drawing, disc
 from interp.engine.sampling import Sieve
 
@@ -30,6 +30,11 @@ class Contours:
     def pick(self, which: Indices | slice) -> "Contours":
         points = self.points[which]
         return Contours(points, self.normals[which], self.looks[which], np.full(len(LEVELS), len(points)))
+
+    def moved(self, points: Floats, turns: Floats) -> "Contours":
+        """These contours at other `points`, each turned by a complex number."""
+        normals = as_points(as_complex(self.normals) * turns / np.maximum(np.abs(turns), 1e-9))
+        return Contours(points, normals, self.looks, self.levels)
 
     def level(self, level: int) -> "Contours":
         return self.pick(slice(self.levels[level]))

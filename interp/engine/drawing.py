@@ -38,6 +38,17 @@ class Drawing:
     def transparent(self) -> bool:
         return self.paper is not None and self.paper[3] == 0
 
+    @property
+    def figure_size(self) -> float:
+        return STUDY_SIZE * self.unit
+
+    @property
+    def kind(self) -> str:
+        """What sort of key it was taken for, in words."""
+        ground = "full scene" if self.paper is None else "on transparency" if self.transparent else "on paper"
+        line = "two-valued" if self.two_valued else "antialiased"
+        return f"{'line art' if self.line_art else 'painted'}, {line}, {ground}"
+
     def to_picture(self, points: Floats) -> Floats:
         return np.asarray(points * self.unit + self.origin)
 

@@ -2,22 +2,21 @@
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Mask, as_complex, as_points
+from interp.engine.arrays import Floats, Mask
 from interp.engine.likeness import attract
+from interp.engine.mesh import Spots
 from interp.engine.sheet import Sheet
-from interp.engine.system import System
+from interp.engine.system import HARD, System
 
 STEPS = 26
 # Both in study pixels, at the first step and the last: CPD's sigma, and how far a pull spreads along the mesh.
-SIGMA = (80.0, 2.5)
-SPREAD = (70.0, 18.0)
+SIGMA = (130.0, 2.5)
+SPREAD = (60.0, 14.0)
 FINE_BELOW = 7.0
 ROUNDS = 3
 LOCAL_SCALE = 0.5
-LOCAL_SHEAR = 0.0
+LOCAL_SHEAR = 0.4
 SMOOTH = 2
-GUARD = 0.0
-HARD = 1e4
 
 
 def fit_elastic(sheet: Sheet, other: Sheet, start: Floats, still: Mask, pins: Floats) -> Floats:
@@ -32,20 +31,19 @@ def fit_elastic(sheet: Sheet, other: Sheet, start: Floats, still: Mask, pins: Fl
     history = [vertices]
     for sigma, spread in zip(np.geomspace(*SIGMA, STEPS), np.geomspace(*SPREAD, STEPS), strict=True):
         level = 2 if sigma < FINE_BELOW else 1
-        moving, fixed = sheet.contours.level(level), other.contours.level(level)
+        moving, fixed = sheet.posed(vertices, level), other.contours.level(level)
         spots = sheet.spots.pick(slice(len(moving.points)))
-        turn, shear = mesh.strain(vertices)
-        pull = attract(moving, spots.on(vertices), turn[spots.triangles], fixed, sigma * other.drawing.unit)
+        pull = attract(moving, fixed, sigma * other.drawing.unit)
 
         density = (spread * sheet.drawing.unit) ** -2
-        rows = spots.joined(pinned)
+        rows = Spots.join([spots, pinned])
         weights = np.r_[pull.mass * density * mesh.areas.sum() / len(pull.mass), np.full(len(pins), HARD)]
         goals = np.concatenate([pull.goal, pins[:, 1]])
         # A weak spring to where it is keeps an island that matches nothing from drifting.
         springs = np.where(still, HARD, 0.01 * density * mesh.masses)
         pulls = np.column_stack([rows.spread(weights * goal, count) for goal in goals.T])
         pulls += springs[:, None] * np.where(still[:, None], mesh.vertices, vertices)
-        stiffness = mesh.areas * (1 + GUARD * np.minimum(np.abs(shear) / (np.abs(turn) + 1e-9), 1) ** 2)
+        stiffness = mesh.areas
         system.factor(stiffness, springs, (rows, weights))
         for _ in range(ROUNDS):
             vertices = system.solve(pulls + mesh.forces(*_relaxed(sheet, vertices), stiffness))

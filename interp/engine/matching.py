@@ -10,7 +10,7 @@ import numpy as np
 
 from interp.engine.arrays import Floats, Mask, as_complex, as_points
 from interp.engine.elastic import fit_elastic
-from interp.engine.likeness import attract
+from interp.engine.likeness import overlay
 from interp.engine.outline import NO_PINS, fit_outline
 from interp.engine.placing import place_islands
 from interp.engine.sheet import Sheet
@@ -83,5 +83,4 @@ def _held(sheet: Sheet, changed: Mask, pins: Floats) -> Mask:
 
 
 def _found(sheet: Sheet, other: Sheet, vertices: Floats) -> Floats:
-    turns = sheet.mesh.strain(vertices)[0][sheet.spots.triangles]
-    return attract(sheet.contours, sheet.spots.on(vertices), turns, other.contours, 2.5 * other.drawing.unit).mass
+    return np.minimum(overlay(sheet.posed(vertices), other.contours, 2.5 * other.drawing.unit).mass, 1)

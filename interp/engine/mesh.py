@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from interp.engine.arrays import Floats, Indices, as_complex, compiled
+from interp.engine.arrays import Floats, Indices, as_complex, compiled, lengths
 
 
 class Spots(NamedTuple):
@@ -25,8 +25,9 @@ class Spots(NamedTuple):
     def pick(self, which: Indices | slice) -> "Spots":
         return Spots(self.triangles[which], self.corners[which], self.weights[which])
 
-    def joined(self, other: "Spots") -> "Spots":
-        return Spots(*map(np.concatenate, zip(self, other, strict=True)))
+    @staticmethod
+    def join(several: "list[Spots]") -> "Spots":
+        return Spots(*map(np.concatenate, zip(*several, strict=True)))
 
     def spread(self, values: Floats, count: int) -> Floats:
         """Share a value for each point, (N,), among `count` vertices."""
@@ -62,9 +63,16 @@ class Mesh:
         return sparse.csr_array(entries, shape=(len(self.vertices), count))
 
     @cached_property
+    def edges(self) -> sparse.csr_array:
+        """(V, V) the length of each edge, in both directions."""
+        pairs = (self.incidence @ self.incidence.T).tocoo()
+        spans = lengths(self.vertices[pairs.row] - self.vertices[pairs.col])
+        return sparse.csr_array((spans, (pairs.row, pairs.col)), shape=pairs.shape)
+
+    @cached_property
     def islands(self) -> Indices:
         """(V,) number of the connected piece that each vertex is in."""
-        return np.asarray(connected_components(self.incidence @ self.incidence.T, directed=False)[1])
+        return np.asarray(connected_components(self.edges, directed=False)[1])
 
     def smooth(self, values: Floats, rounds: int = 1) -> Floats:
         """Average a value for each triangle, (F,), with the triangles around it."""

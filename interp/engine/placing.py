@@ -6,7 +6,7 @@ import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, as_complex, as_points
 from interp.engine.contours import LEVELS, Contours
-from interp.engine.likeness import attract
+from interp.engine.likeness import attract, misfit
 from interp.engine.sheet import Sheet
 
 TURNS = np.radians([0, 40, -40, 80, -80, 120, -120, 160, -160])
@@ -26,6 +26,9 @@ class Placing(NamedTuple):
 
     def __call__(self, points: Floats) -> Floats:
         return as_points(self.turn * as_complex(points) + self.shift)
+
+    def of(self, contours: Contours) -> Contours:
+        return contours.moved(self(contours.points), np.array(self.turn))
 
     def inverse(self) -> "Placing":
         return Placing(1 / self.turn, -self.shift / self.turn, self.misfit)
@@ -121,7 +124,7 @@ def _settle(placing: Placing, first: Contours, last: Contours, pins: Floats, wid
     """Rigid CPD, with `widths` as shares of the figure's radius."""
     sources = as_complex(np.concatenate([first.points, pins[:, 0]]))
     for width in widths:
-        pull = attract(first, placing(first.points), np.array(placing.turn), last, width * _radius(last))
+        pull = attract(placing.of(first), last, width * _radius(last))
         goals = as_complex(np.concatenate([pull.goal, pins[:, 1]]))
         weights = np.r_[pull.mass + 1e-6, np.full(len(pins), 0.05 * len(pull.mass))]
         source, goal = np.average(sources, weights=weights), np.average(goals, weights=weights)
@@ -131,5 +134,4 @@ def _settle(placing: Placing, first: Contours, last: Contours, pins: Floats, wid
 
 
 def _judged(placing: Placing, first: Contours, last: Contours) -> Placing:
-    pull = attract(first, placing(first.points), np.array(placing.turn), last, 0.12 * _radius(last), outlier=0.15)
-    return placing._replace(misfit=1 - float(pull.mass.mean() + pull.claimed.mean()) / 2)
+    return placing._replace(misfit=misfit(placing.of(first), last, 0.12 * _radius(last), outlier=0.15))

@@ -1,57 +1,60 @@
-"""Step 5: draw a key through its posed mesh. Colours come from that one key and are never blended with the other's."""
+"""Step 5: draw a key through its posed mesh. Colours come from that one key, never blended with the other's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Pixels, compiled
-from interp.engine.drawing import Drawing, disc, mark_strength, packed
+from interp.engine.colour import colour_at, over
+from interp.engine.drawing import packed
+from interp.engine.ink import Strokes, find_strokes
 from interp.engine.mesh import Mesh
 
 
 @dataclass(frozen=True, eq=False)
-class Cutout:
-    """A key taken apart into the figure, which moves, and the paper behind it, which does not."""
+class Layer:
+    """A picture cut out of a key, and the triangles that carry it."""
 
-    figure: Pixels  # straight RGBA, clear around the figure
+    mesh: Mesh
+    order: Indices  # its triangles, from back to front
+    pixels: Pixels  # straight RGBA, clear around the cut-out
     corner: Indices  # the picture position of its top left pixel
-    plate: Pixels  # (H, W, 4)
     two_valued: bool
 
+    @cached_property
+    def triangles(self) -> Indices:
+        return self.mesh.triangles.take(self.order, 0)
 
-def cut_out(drawing: Drawing, mesh: Mesh) -> Cutout:
-    margin = 6 * drawing.unit + 3
-    x, y = corner = np.maximum(mesh.vertices.min(0) - margin, 0).astype(int)
-    right, bottom = np.minimum(mesh.vertices.max(0) + margin, drawing.size).astype(int)
-    figure = drawing.pixels[y:bottom, x:right].copy()
-    if drawing.paper is None:
-        return Cutout(figure, corner, drawing.pixels, drawing.two_valued)
+    @cached_property
+    def _sources(self) -> Floats:
+        return np.asarray((self.mesh.vertices - self.corner)[self.triangles])
 
-    def enlarged(mask: Pixels) -> Pixels:
-        grid = np.column_stack([np.eye(2) / drawing.unit, drawing.to_study(corner + 0.5) - 0.5])
-        return cv2.warpAffine(mask, grid, figure.shape[1::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP) > 0
+    @cached_property
+    def _strokes(self) -> tuple[Strokes, Indices, Floats]:
+        """The strokes, and the triangle and barycentric weights of each of their pixels."""
+        strokes = find_strokes(self.pixels)
+        scratch, painter = np.zeros((2, *self.pixels.shape[:2]), np.uint32)
+        _paint(scratch, painter, packed(self.pixels), self._sources, self._sources, True)
+        homes = painter[strokes.pixels[:, 1], strokes.pixels[:, 0]].astype(np.int64) - 1
+        away = strokes.pixels[:, None] + 0.5 - self._sources[homes]
+        weights = 1 + (self.mesh.gradients[self.order[homes]] * away).sum(-1)
+        return strokes._replace(links=strokes.links[(homes[strokes.links] >= 0).all(1)]), homes, weights
 
-    plate = drawing.pixels.copy()
-    packed(plate)[y:bottom, x:right][enlarged(cv2.dilate(drawing.figure, disc(5)))] = packed(drawing.paper)
-    if not drawing.transparent:
-        # Bare paper around the figure must not hide what the figure passes over.
-        bare = (mark_strength(figure, drawing.paper) == 0) & ~enlarged(cv2.erode(drawing.figure, disc(2)))
-        figure[..., 3][bare] = 0
-    return Cutout(figure, corner, plate, drawing.two_valued)
-
-
-def render(cutout: Cutout, mesh: Mesh, vertices: Floats, order: Indices) -> Pixels:
-    """The whole frame, (H, W, 4), with the mesh at `vertices` and its triangles painted in `order`."""
-    frame = cutout.plate.copy()
-    triangles = mesh.triangles[order]
-    _paint(frame, cutout.figure, (mesh.vertices - cutout.corner)[triangles], vertices[triangles], cutout.two_valued)
-    return frame
+    def paint(self, frame: Pixels, vertices: Floats) -> None:
+        """Lay the picture over (H, W, 4) `frame`, with the mesh at `vertices`."""
+        places = vertices[self.triangles]
+        painter = np.zeros(frame.shape[:2] if self.two_valued else (1, 1), np.uint32)
+        _paint(packed(frame), painter, packed(self.pixels), self._sources, places, self.two_valued)
+        if self.two_valued:
+            strokes, homes, weights = self._strokes
+            points = np.floor(np.einsum("nc,ncd->nd", weights, places[homes])).astype(np.int64)
+            _ink(packed(frame), painter, self.triangles, homes, points, strokes.colours, strokes.links)
 
 
 @compiled
-def _paint(frame: Pixels, figure: Pixels, sources: Floats, places: Floats, two_valued: bool) -> None:
-    colours, out = figure.view(np.uint32).reshape(figure.shape[:2]), frame.view(np.uint32).reshape(frame.shape[:2])
+def _paint(out: Indices, painter: Indices, colours: Indices, sources: Floats, places: Floats, two_valued: bool) -> None:
+    """Paint triangles in order. With two values, `painter` records which one painted each pixel, counting from 1."""
     for f in range(len(places)):
         x0, y0 = places[f, 0, 0], places[f, 0, 1]
         x1, y1, x2, y2 = places[f, 1, 0] - x0, places[f, 1, 1] - y0, places[f, 2, 0] - x0, places[f, 2, 1] - y0
@@ -69,7 +72,10 @@ def _paint(frame: Pixels, figure: Pixels, sources: Floats, places: Floats, two_v
             for column in range(max(int(np.ceil(left - 0.5)), 0), min(int(np.ceil(right - 0.5)), out.shape[1])):
                 x, y = column + 0.5 - x0, row + 0.5 - y0
                 u, v = u0 + ux * x + uy * y - 0.5, v0 + vx * x + vy * y - 0.5
-                out[row, column] = _over(_colour_at(colours, u, v, two_valued), out[row, column])
+                colour = colour_at(colours, u, v, two_valued)
+                out[row, column] = over(colour, out[row, column])
+                if two_valued and colour >> 24:
+                    painter[row, column] = f + 1
 
 
 @compiled
@@ -87,73 +93,19 @@ def _crossings(corners: Floats, y: float) -> tuple[float, float]:
 
 
 @compiled
-def _colour_at(colours: Indices, u: float, v: float, two_valued: bool) -> int:
-    column, row = int(np.floor(u)), int(np.floor(v))
-    s, t = u - column, v - row
-    height, width = colours.shape
-    left, right = min(max(column, 0), width - 1), min(max(column + 1, 0), width - 1)
-    top, bottom = min(max(row, 0), height - 1), min(max(row + 1, 0), height - 1)
-    a, b = np.int64(colours[top, left]), np.int64(colours[top, right])
-    c, d = np.int64(colours[bottom, left]), np.int64(colours[bottom, right])
-    if a == b and a == c and a == d:
-        return a
-    if two_valued or (min(s, 1 - s) < 1e-3 and min(t, 1 - t) < 1e-3):
-        return _commonest((a, b, c, d), ((1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t))
-
-    # Catmull-Rom keeps a line as crisp as it was drawn. It works on premultiplied colour, so clear pixels add none.
-    red = green = blue = alpha = 0.0
-    across, down = _catmull_rom(s), _catmull_rom(t)
-    for j in range(4):
-        for i in range(4):
-            colour = np.int64(colours[min(max(row + j - 1, 0), height - 1), min(max(column + i - 1, 0), width - 1)])
-            weight = across[i] * down[j] * (colour >> 24)
-            red += weight * (colour & 255)
-            green += weight * (colour >> 8 & 255)
-            blue += weight * (colour >> 16 & 255)
-            alpha += weight
-    if alpha < 0.5:
-        return 0
-    result, values = 0, (red / alpha, green / alpha, blue / alpha, alpha)
-    for channel in range(4):
-        # Staying within the four nearest pixels stops the overshoot that would draw a halo beside ink.
-        low, high = 255, 0
-        for colour in (a, b, c, d):
-            if channel == 3 or colour >> 24:
-                low, high = min(low, colour >> 8 * channel & 255), max(high, colour >> 8 * channel & 255)
-        result |= min(max(int(values[channel] + 0.5), low), high) << 8 * channel
-    return result
-
-
-@compiled
-def _catmull_rom(t: float) -> tuple[float, float, float, float]:
-    return ((1 - 0.5 * t) * t - 0.5) * t, (1.5 * t - 2.5) * t * t + 1, ((2 - 1.5 * t) * t + 0.5) * t, 0.5 * (t - 1) * t * t
-
-
-@compiled
-def _commonest(colours: tuple[int, int, int, int], weights: tuple[float, float, float, float]) -> int:
-    """The colour with the most weight: a smoother contour than the nearest pixel gives, and still no new colour."""
-    best, most = colours[0], -1.0
-    for colour in colours:
-        weight = 0.0
-        for k in range(4):
-            if colours[k] == colour:
-                weight += weights[k]
-        if weight > most:
-            best, most = colour, weight
-    return best
-
-
-@compiled
-def _over(front: int, behind: np.uint32) -> int:
-    back = np.int64(behind)
-    cover = front >> 24
-    if cover == 0:
-        return back
-    if cover == 255 or back >> 24 == 0:
-        return front
-    through = (back >> 24) * (255 - cover) / 255
-    result = int(cover + through + 0.5) << 24
-    for shift in (0, 8, 16):
-        mixed = ((front >> shift & 255) * cover + (back >> shift & 255) * through) / (cover + through)
-        result |= int(mixed + 0.5) << shift
-    return result
+def _ink(
+    out: Indices, painter: Indices, triangles: Indices, homes: Indices, points: Indices, colours: Indices, links: Indices
+) -> None:
+    """Join each stroke's pixels where they have landed, except where another stretch of the sheet covers them."""
+    for a, b in links:
+        dx, dy = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
+        steps = max(abs(dx), abs(dy), 1)
+        for step in range(steps + 1):
+            x, y = points[a, 0] + round(dx * step / steps), points[a, 1] + round(dy * step / steps)
+            if 0 <= y < out.shape[0] and 0 <= x < out.shape[1]:
+                cover = np.int64(painter[y, x]) - 1
+                near = cover <= homes[a]
+                for k in range(9):
+                    near = near or triangles[cover, k // 3] == triangles[homes[a], k % 3]
+                if near:
+                    out[y, x] = colours[a if 2 * step < steps else b]

@@ -7,6 +7,9 @@ from scipy import sparse
 from interp.engine.arrays import Floats
 from interp.engine.mesh import Mesh, Spots
 
+# The weight of something that must not give. Strain weights are about 1 for each triangle, at any scale.
+HARD = 1e5
+
 
 class System:
     """Least squares over a mesh's vertices: triangles ask for a strain, and vertices and spots for a place.

@@ -16,10 +16,12 @@ export function dropZone(element, onFiles) {
   element.addEventListener("dragleave", () => element.classList.remove("dragging"));
   element.addEventListener("drop", (event) => {
     element.classList.remove("dragging");
-    deliver(event.dataTransfer?.files);
+    // Of zones inside one another, the innermost takes the files.
+    if (!event.defaultPrevented) deliver(event.dataTransfer?.files);
+    event.preventDefault();
   });
 
-  const input = element.querySelector("input[type=file]");
+  const input = element.querySelector(":scope > input[type=file]");
   if (input instanceof HTMLInputElement) {
     input.addEventListener("change", () => {
       deliver(input.files);

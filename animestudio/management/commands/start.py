@@ -13,6 +13,7 @@ from django.urls import reverse
 from filelock import FileLock, Timeout
 
 from animestudio.files import write_atomically
+from animestudio.jobs.registry import run_warm_ups
 from animestudio.jobs.supervisor import supervised_workers
 from animestudio.network import listen, reachable_hosts
 from animestudio.projects.invitations import invite_first_owner
@@ -38,6 +39,8 @@ class Command(BaseCommand):
             call_command("migrate", verbosity=0, interactive=False)
             link = self._announce(host, listener)
             stack.enter_context(supervised_workers())
+            # The editor solves in this process, so it wants the same code ready as a worker does.
+            Thread(target=run_warm_ups, args=["cpu"], daemon=True).start()
             if not no_browser:
                 # A terminal browser would hold up the server until it is closed.
                 Thread(target=webbrowser.open, args=[link], daemon=True).start()

@@ -1,0 +1,151 @@
+"""The editor's socket: it saves edits, tells everyone in the span what they came to, and solves drags."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+from channels.db import database_sync_to_async
+from pydantic import Field, TypeAdapter, ValidationError
+
+from animestudio.projects.models import Role
+from animestudio.projects.sockets import NOT_FOUND, ProjectConsumer
+from interp import payloads
+from interp.edits import AnchorEdit, EditError, Edits, Id, Record, Time
+from interp.engine.motion import Motion
+from interp.models import Span
+from interp.motions import motion_of, pose_of
+from interp.spans import edits_of, save_edit, spans_of
+
+logger = logging.getLogger(__name__)
+
+ROLE_CHECK_S = 2.0
+# Drags have threads of their own, so that one never waits behind a match or a render.
+_solvers = ThreadPoolExecutor(2, "drag")
+
+
+class Edit(Record):
+    type: Literal["edit"]
+    id: Id
+    patch: dict[str, Any]
+
+
+class Drag(Record):
+    type: Literal["drag"]
+    number: Annotated[int, Field(ge=0, lt=2**32)]
+    t: Time
+    id: Id
+    anchor: AnchorEdit
+
+
+_messages: TypeAdapter[Edit | Drag] = TypeAdapter(Annotated[Edit | Drag, Field(discriminator="type")])
+
+
+class Newest:
+    """Runs `work` after each `ask`, but only once for all the asks that came while it was busy."""
+
+    def __init__(self, work: Callable[[], Awaitable[None]]) -> None:
+        self._asked = asyncio.Event()
+        self.ask = self._asked.set
+        self.task = asyncio.create_task(self._serve(work))
+
+    async def _serve(self, work: Callable[[], Awaitable[None]]) -> None:
+        while await self._asked.wait():
+            self._asked.clear()
+            await work()
+
+
+class SpanConsumer(ProjectConsumer):
+    _loops: tuple[Newest, ...] = ()
+    _shown: tuple[Motion, Edits] | None = None
+    _drag: Drag
+    _may_edit_until = 0.0
+
+    async def joined(self) -> None:
+        self._span_id = self.url_kwargs["span_id"]
+        if await self._load() is None:
+            return
+        self._group = f"span-{self._span_id}"
+        await self.channel_layer.group_add(self._group, self.channel_name)
+        self._loops = self._telling, self._solving = Newest(self._tell_state), Newest(self._solve)
+        self._telling.ask()
+
+    async def disconnect(self, code: int) -> None:
+        for loop in self._loops:
+            loop.task.cancel()
+        if self._loops:
+            await self.channel_layer.group_discard(self._group, self.channel_name)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            message = _messages.validate_json(text_data or "")
+        except ValidationError:
+            await self.send_json({"type": "refused", "error": "The studio did not understand that message."})
+            return
+        if isinstance(message, Edit):
+            await self._save(message)
+        elif time.monotonic() < self._may_edit_until or await self._may_edit():
+            self._drag = message
+            self._solving.ask()
+
+    async def span_changed(self, event: dict[str, Any]) -> None:
+        self._telling.ask()
+
+    async def _may_edit(self) -> bool:
+        """A drag saves nothing, so it trusts a recent answer and stays clear of the database."""
+        allowed = bool(self._loops) and await self.has_role(Role.EDITOR)
+        self._may_edit_until = time.monotonic() + ROLE_CHECK_S if allowed else 0
+        return allowed
+
+    async def _load(self) -> Span | None:
+        span = await database_sync_to_async(spans_of(self.project_id).filter(pk=self._span_id).first)()
+        if span is None:
+            await self.close(NOT_FOUND)
+        return span
+
+    async def _save(self, edit: Edit) -> None:
+        try:
+            if not await self._may_edit():
+                raise EditError("Only the project’s editors can change a span.")
+            revision = await database_sync_to_async(save_edit)(self._span_id, edit.patch)
+        except EditError as error:
+            with suppress(RuntimeError):  # The role check closes the socket of someone who is no longer a member.
+                await self.send_json({"type": "refused", "id": edit.id, "error": str(error)})
+        except Span.DoesNotExist:
+            await self.close(NOT_FOUND)
+        else:
+            await self.send_json({"type": "saved", "id": edit.id, "revision": revision})
+            await self.channel_layer.group_send(self._group, {"type": "span.changed"})
+
+    async def _tell_state(self) -> None:
+        if not await self.has_role(Role.VIEWER) or (span := await self._load()) is None:
+            return
+
+        def work_out() -> tuple[tuple[Motion, Edits], str]:
+            edits = edits_of(span)
+            motion = motion_of(span.keys, edits)
+            return (motion, edits), json.dumps(payloads.span_state(span, edits, motion), allow_nan=False)
+
+        try:
+            self._shown, state = await asyncio.to_thread(work_out)
+        except Exception:
+            logger.exception("Span %s could not be matched", span.pk)
+            # The edits go too, so that the one that caused this can be undone.
+            error = "These keys could not be matched. Undo the last edit, or see the studio’s log."
+            state = json.dumps({"type": "failed", "error": error, "revision": span.revision, "edits": span.edits})
+        await self.send(text_data=state)
+
+    async def _solve(self) -> None:
+        if self._shown is None:
+            return
+        (motion, edits), drag = self._shown, self._drag
+
+        def solve() -> bytes:
+            dragged = edits.model_copy(update={"anchors": edits.anchors | {drag.id: drag.anchor}})
+            return payloads.solved(drag.number, pose_of(motion, dragged, drag.t), list(dragged.anchors))
+
+        await self.send(bytes_data=await asyncio.get_running_loop().run_in_executor(_solvers, solve))

@@ -1,0 +1,94 @@
+"""The animator's edits to a span: the document that is saved. Every point is in picture pixels."""
+
+import hashlib
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from animestudio.pictures.reader import MAX_SIDE
+from interp.engine.matching import Matcher
+from interp.engine.motion import Anchor
+from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
+
+MOST_MARKS = 200  # pins, and anchors, in one span
+
+Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,24}$")]
+Coordinate = Annotated[float, Field(ge=-2 * MAX_SIDE, le=3 * MAX_SIDE)]
+Point = tuple[Coordinate, Coordinate]
+Time = Annotated[float, Field(gt=0, lt=1)]
+
+
+class EditError(ValueError):
+    """An edit that was refused, with a message fit to show."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class PinEdit(Record):
+    first: Point
+    last: Point
+
+
+class AnchorEdit(Record):
+    side: Literal[0, 1]
+    point: Point
+    places: Annotated[tuple[tuple[Time, Coordinate, Coordinate], ...], Field(min_length=1, max_length=500)]
+    reach: Annotated[float, Field(ge=0.03, le=3)] = Anchor.reach
+
+    @field_validator("places")
+    @classmethod
+    def _one_for_each_time(cls, places: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
+        return tuple(sorted({place[0]: place for place in places}.values()))
+
+    def for_engine(self) -> Anchor:
+        return Anchor(self.side, self.point, self.places, self.reach)
+
+
+class Edits(Record):
+    version: Literal[1] = 1
+    count: Annotated[int, Field(ge=1, le=MOST_INBETWEENS)] = 5
+    spacing: Spacing = Spacing.EVEN
+    exposure: Literal[1, 2, 3] = 2  # frames for each drawing, at 24 a second
+    bounce: bool = True  # play there and back
+    matcher: Matcher = Matcher.CONTOURS
+    changeover: Annotated[float, Field(ge=0, le=1)] | None = None
+    pins: Annotated[dict[Id, PinEdit], Field(max_length=MOST_MARKS)] = {}
+    anchors: Annotated[dict[Id, AnchorEdit], Field(max_length=MOST_MARKS)] = {}
+
+    @property
+    def times(self) -> list[float]:
+        """The time of every drawing, keys included."""
+        return [0.0, *chart(self.count, self.spacing), 1.0]
+
+    def patched(self, patch: object) -> "Edits":
+        """These edits with some fields replaced. Pins and anchors are replaced one by one, and null removes one.
+
+        So two people who move different anchors both keep their work, and a patch that is sent twice does no harm.
+        """
+        if not isinstance(patch, dict):
+            raise EditError("An edit must be a JSON object.")
+        fields: dict[str, Any] = dict(self)
+        for name, value in patch.items():
+            if isinstance(fields.get(name), dict) and isinstance(value, dict):
+                fields[name] = {key: mark for key, mark in (fields[name] | value).items() if mark is not None}
+            else:
+                fields[name] = value
+        try:
+            return Edits.model_validate(fields)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise EditError(f"That edit was not saved ({str(problem['loc'][0])[:40]}: {problem['msg']}).") from None
+
+    def digest(self, *fields: str) -> str:
+        """A short name for the values of some fields, for the address of something that is made from them."""
+        return hashlib.sha256(self.model_dump_json(include=set(fields)).encode()).hexdigest()[:16]
+
+    @property
+    def match_digest(self) -> str:
+        return self.digest("matcher", "pins")
+
+    @property
+    def frames_digest(self) -> str:
+        return self.digest(*Edits.model_fields.keys() - {"exposure", "bounce"})

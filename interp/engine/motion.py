@@ -1,0 +1,121 @@
+"""The motion between two keys: everything that the page, the export and the command draw from."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from interp.engine.arrays import Floats, Pixels
+from interp.engine.drawing import KeyProblem, read_drawing
+from interp.engine.likeness import misfit
+from interp.engine.matching import Matcher, both_keys, match_keys
+from interp.engine.mesh import Spots
+from interp.engine.outline import NO_PINS
+from interp.engine.puppet import Puppet
+from interp.engine.sheet import Sheet, make_sheet
+from interp.engine.timing import carried
+
+# None falls on a half, a third or a quarter, where in-betweens usually are.
+CHANGEOVERS = (0.08, 0.24, 0.42, 0.58, 0.76, 0.92)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A point of a key, and where the animator put it on some in-betweens."""
+
+    side: int
+    point: tuple[float, float]
+    places: tuple[tuple[float, float, float], ...]  # (t, x, y), by ascending t
+    reach: float = 0.4  # how far along the drawing it pulls, as a share of the figure's size
+
+
+class Pose(NamedTuple):
+    t: float
+    side: int  # the key that it is drawn from
+    vertices: Floats  # (V, 2)
+    anchors: Floats  # (A, 2) where each anchor is
+
+
+def check_sizes(sizes: Sequence[tuple[int, int]], names: Sequence[str]) -> None:
+    if sizes[0] != sizes[1]:
+        first, last = (f"{name} is {width} × {height}" for name, (width, height) in zip(names, sizes, strict=True))
+        raise KeyProblem(f"{first} but {last}. Both keys must be the same size.")
+
+
+def make_sheets(keys: Sequence[Pixels], names: Sequence[str]) -> tuple[Sheet, Sheet]:
+    """Study and mesh two (H, W, 4) keys. Raises KeyProblem if they are blank or differ in size."""
+    check_sizes([(key.shape[1], key.shape[0]) for key in keys], names)
+    return both_keys(lambda side: make_sheet(read_drawing(keys[side], names[side])))
+
+
+class Motion:
+    """Safe to use from several threads."""
+
+    def __init__(self, sheets: tuple[Sheet, Sheet], matcher: Matcher = Matcher.CONTOURS, pins: Floats = NO_PINS) -> None:
+        matches = match_keys(sheets, matcher, pins)
+        self.puppets = both_keys(lambda side: Puppet(sheets[side], matches[side], side))
+        self._lock = threading.Lock()
+        self._plain = lru_cache(256)(lambda side, t: self.puppets[side].at(t))
+        self._spot = lru_cache(512)(self._find_spot)
+        self.changeover = self._quietest_changeover()
+
+    def pose(self, t: float, anchors: Sequence[Anchor] = (), changeover: float | None = None) -> Pose:
+        """The mesh at time `t`. In-betweens before `changeover` are drawn from the first key, the rest from the last."""
+        change = self.changeover if changeover is None else changeover
+
+        def side_at(when: float) -> int:
+            return int(when >= 1 or (when > change and when > 0))
+
+        side = side_at(t)
+        with self._lock:
+            vertices = self._plain(side, t)
+            if not anchors:
+                return Pose(t, side, vertices, np.empty((0, 2)))
+            offsets = np.zeros((len(anchors), 2))
+            for offset, anchor in zip(offsets, anchors, strict=True):
+                places = np.array(anchor.places)
+                plain = [
+                    self._spot(side_at(when), anchor.side, anchor.point).on(self._plain(side_at(when), when))[0]
+                    for when, _, _ in anchor.places
+                ]
+                offset[:] = carried(places[:, 0], places[:, 1:] - plain, t)
+            spots = Spots.join([self._spot(side, anchor.side, anchor.point) for anchor in anchors])
+            if np.abs(offsets).max() > 0.01:
+                puppet = self.puppets[side]
+                reaches = np.array([anchor.reach for anchor in anchors]) * puppet.sheet.drawing.figure_size
+                vertices = puppet.bend(vertices, spots, reaches, offsets)
+        return Pose(t, side, vertices, spots.on(vertices))
+
+    def draw(self, pose: Pose) -> Pixels:
+        """The frame, (H, W, 4) straight RGBA. At either end of the span it is the key itself."""
+        puppet = self.puppets[pose.side]
+        return puppet.sheet.drawing.pixels if pose.t in (0, 1) else puppet.draw(pose.vertices)
+
+    def _find_spot(self, side: int, home: int, point: tuple[float, float]) -> Spots:
+        """A point of key `home` on the mesh of key `side`: the one that it lies over at the changeover."""
+        spot = self.puppets[home].mesh.locate(np.array(point))
+        if side == home:
+            return spot
+        place = spot.on(self._plain(home, self.changeover))
+        return self.puppets[side].mesh.locate(place, self._plain(side, self.changeover))
+
+    def _quietest_changeover(self) -> float:
+        """When the two keys, both carried to that time, look most alike.
+
+        Near the middle is preferred, since each key is then bent least. But legs that are apart in one key can close
+        while legs that are together cannot part, and then the first of these keys should draw nearly every frame.
+        """
+        hidden = [puppet.edge.exposed(puppet.match.vertices).any() for puppet in self.puppets]
+        if self.puppets[0].edge.is_cut != self.puppets[1].edge.is_cut and any(hidden):
+            # A figure that comes into the frame is drawn from the key that shows all of it.
+            return float(hidden[1])
+        sigma = 4 * sum(puppet.sheet.drawing.unit for puppet in self.puppets)
+
+        def pop(t: float) -> float:
+            first, last = (puppet.sheet.posed(self._plain(puppet.side, t), 1) for puppet in self.puppets)
+            return misfit(first, last, sigma) * (1 + 0.3 * abs(t - 0.5)) + 0.01 * abs(t - 0.51)
+
+        return min(CHANGEOVERS, key=pop)

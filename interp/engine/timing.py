@@ -1,0 +1,48 @@
+"""Where in-betweens fall between two keys, and how a correction fades along the span."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from interp.engine.arrays import Floats
+
+MOST_INBETWEENS = 96
+
+
+class Spacing(StrEnum):
+    EVEN = "even"
+    SLOW_OUT = "slow-out"  # of the first key
+    SLOW_IN = "slow-in"  # to the last key
+    SLOW_BOTH = "slow-both"
+
+
+def chart(count: int, spacing: Spacing = Spacing.EVEN) -> list[float]:
+    """The share of the way from the first key to the last at which each in-between is drawn."""
+    t = np.arange(1, count + 1) / (count + 1)
+    eased = {
+        Spacing.EVEN: t,
+        Spacing.SLOW_OUT: t * t,
+        Spacing.SLOW_IN: t * (2 - t),
+        Spacing.SLOW_BOTH: t * t * (3 - 2 * t),
+    }
+    return [float(share) for share in eased[spacing].round(6)]
+
+
+def carried(times: Floats, offsets: Floats, t: float) -> Floats:
+    """The offset at `t` on a smooth curve through (N, 2) `offsets` at ascending `times`, and zero at both keys.
+
+    The curve is a monotone cubic, so it never swings further than the animator dragged.
+    """
+    knots = np.r_[0.0, times, 1.0]
+    values = np.concatenate([np.zeros((1, 2)), offsets, np.zeros((1, 2))])
+    widths = np.diff(knots)
+    secants = np.diff(values, axis=0) / widths[:, None]
+    before, after = secants[:-1], secants[1:]
+    agree = before * after > 0
+    inner = np.where(agree, 2 * before * after / np.where(agree, before + after, 1), 0)
+    # With these end slopes, one correction in the middle of the span makes a parabola: an arc.
+    slopes = np.concatenate([2 * secants[:1] - inner[:1], inner, 2 * secants[-1:] - inner[-1:]])
+    k = int(np.clip(np.searchsorted(knots, t) - 1, 0, len(widths) - 1))
+    s = (t - knots[k]) / widths[k]
+    bow = (1 - s) * (slopes[k] - secants[k]) - s * (slopes[k + 1] - secants[k])
+    return np.asarray(values[k] + s * widths[k] * (secants[k] + (1 - s) * bow))

@@ -1,0 +1,88 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from tqdm import tqdm
+
+from animestudio.pictures.reader import PictureError, read_picture
+from animestudio.pictures.writer import png_bytes
+from interp.engine.drawing import KeyProblem
+from interp.engine.matching import Matcher, both_keys
+from interp.engine.motion import Motion, make_sheets
+from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
+
+PATTERN = "inbetween_[0-9][0-9][0-9][0-9].png"
+
+
+def _time(text: str) -> float:
+    """A share of the way, as 0.25 or 1/4."""
+    above, _, below = text.replace(",", ".").partition("/")
+    try:
+        share = float(above) / float(below or 1)
+    except (ValueError, ZeroDivisionError):
+        share = -1
+    if not 0 <= share <= 1:
+        raise ArgumentTypeError(f"“{text}” is not a number from 0 to 1, such as 0.25 or 1/4")
+    return share
+
+
+class Command(BaseCommand):
+    help = "Draw the in-betweens of two keys and write them as numbered PNG files."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("first", type=Path, help="the first key")
+        parser.add_argument("last", type=Path, help="the last key")
+        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+        when = parser.add_mutually_exclusive_group()
+        when.add_argument("--count", type=int, help="how many in-betweens (default: 5)")
+        when.add_argument("--at", type=_time, nargs="+", metavar="T", help="their times, from 0 (first key) to 1")
+        parser.add_argument("--spacing", type=str.lower, choices=list(map(str, Spacing)), help="for --count")
+        parser.add_argument("--matcher", type=str.lower, choices=list(map(str, Matcher)), default=Matcher.CONTOURS)
+        parser.add_argument("--overwrite", action="store_true", help="replace the in-betweens of an earlier run")
+
+    def handle(self, *, first: Path, last: Path, out: Path, **options: Any) -> None:
+        times, paths = _times(options["count"], options["at"], options["spacing"]), (first, last)
+        earlier = set(out.glob(PATTERN))
+        if any(path.resolve() == key.resolve() for path in earlier for key in paths):
+            raise CommandError(f"A key is one of the in-betweens in {out}. Choose another folder.")
+        if earlier and not options["overwrite"]:
+            raise CommandError(f"{out} already holds in-betweens. Choose another folder, or pass --overwrite.")
+
+        hidden = True if options["verbosity"] == 0 else None  # None shows it on a terminal only.
+        try:
+            with tqdm(total=len(times), desc="Matching", unit=" frames", disable=hidden, leave=False) as progress:
+                sheets = make_sheets(both_keys(lambda side: read_picture(paths[side])), [path.name for path in paths])
+                motion = Motion(sheets, Matcher(options["matcher"]))
+                progress.set_description("Drawing")
+                out.mkdir(parents=True, exist_ok=True)
+
+                def write(number: int) -> Path:
+                    path = out / f"inbetween_{number + 1:04}.png"
+                    path.write_bytes(png_bytes(motion.draw(motion.pose(times[number]))))
+                    return path
+
+                with ThreadPoolExecutor(2) as pool:
+                    for path in pool.map(write, range(len(times))):
+                        earlier.discard(path)
+                        progress.update()
+            # What is left of a longer run would be taken for part of this one.
+            for path in earlier:
+                path.unlink()
+        except (PictureError, KeyProblem) as error:
+            raise CommandError(error) from None
+        except OSError as error:
+            raise CommandError(f"Cannot write to {out}: {error.strerror}.") from None
+        if options["verbosity"]:
+            self.stdout.write(f"Wrote {len(times)} in-between{'s' * (len(times) > 1)} to {out}")
+
+
+def _times(count: int | None, at: list[float] | None, spacing: str | None) -> list[float]:
+    if at and spacing:
+        raise CommandError("--at gives the times themselves, so it takes no --spacing.")
+    count = len(at) if at else 5 if count is None else count
+    if not 1 <= count <= MOST_INBETWEENS:
+        raise CommandError(f"Ask for 1 to {MOST_INBETWEENS} in-betweens.")
+    return sorted(at) if at else chart(count, Spacing(spacing or Spacing.EVEN))

@@ -1,0 +1,60 @@
+"""A span's motion, kept in memory while it is in use.
+
+Matching takes less time than a trip through the job queue would add to it, and always gives the same answer for the
+same edits. So each process matches for itself, and nothing but the edits is stored.
+"""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar, cast
+
+import numpy as np
+from cachetools import LRUCache
+
+from animestudio.pictures.models import Picture
+from interp.edits import Edits
+from interp.engine.matching import both_keys
+from interp.engine.motion import Motion, Pose, check_sizes, make_sheets
+from interp.engine.sheet import Sheet
+
+T = TypeVar("T")
+
+MEMORY = 2**30
+_kept: LRUCache[Hashable, tuple[object, int]] = LRUCache(MEMORY, getsizeof=lambda entry: entry[1])
+_looking = threading.Lock()
+# One at a time: each uses two cores, and several at once would only multiply the memory that they need.
+_making = threading.RLock()
+
+
+def _remembered(key: Hashable, keys: Sequence[Picture], make: Callable[[], T]) -> T:
+    def look() -> tuple[object, int] | None:
+        with _looking:
+            return _kept.get(key)
+
+    entry = look()
+    if entry is None:
+        with _making:
+            # However large the keys, one span's sheets and motion must fit together.
+            entry = look() or (make(), min(12 * keys[0].width * keys[0].height + 2**24, MEMORY // 2))
+            with _looking:
+                _kept[key] = entry
+    return cast("T", entry[0])
+
+
+def sheets_of(keys: tuple[Picture, Picture]) -> tuple[Sheet, Sheet]:
+    names = [key.name for key in keys]
+    check_sizes([(key.width, key.height) for key in keys], names)
+    hashes = tuple(key.sha256 for key in keys)
+    return _remembered(hashes, keys, lambda: make_sheets(both_keys(lambda side: keys[side].pixels()), names))
+
+
+def motion_of(keys: tuple[Picture, Picture], edits: Edits) -> Motion:
+    def match() -> Motion:
+        pins = np.array([(pin.first, pin.last) for pin in edits.pins.values()]).reshape(-1, 2, 2)
+        return Motion(sheets_of(keys), edits.matcher, pins)
+
+    return _remembered((*(key.sha256 for key in keys), edits.match_digest), keys, match)
+
+
+def pose_of(motion: Motion, edits: Edits, t: float) -> Pose:
+    return motion.pose(t, [anchor.for_engine() for anchor in edits.anchors.values()], edits.changeover)

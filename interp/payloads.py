@@ -1,0 +1,98 @@
+"""What the editor is told about a span. The types are in static/interp/types.js."""
+
+import struct
+from typing import Any
+
+import numpy as np
+
+from interp.edits import Edits
+from interp.engine.arrays import Floats
+from interp.engine.inspection import distortion
+from interp.engine.motion import Motion, Pose
+from interp.engine.puppet import Puppet
+from interp.models import Span
+from interp.motions import pose_of
+
+
+def flat(numbers: Floats) -> list[float]:
+    return list(np.round(numbers, 2).ravel().tolist())
+
+
+def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
+    poses = [pose_of(motion, edits, t) for t in edits.times]
+    everywhere = np.concatenate([pose.vertices for pose in poses]).clip(0, (span.first.width, span.first.height))
+    digest = edits.frames_digest
+    addresses = [f"{span.url('frame', number)}?v={digest}" for number in range(len(poses))]
+    addresses[0], addresses[-1] = (key.image_url for key in span.keys)
+    return {
+        "type": "state",
+        "revision": span.revision,
+        "edits": edits.model_dump(mode="json"),
+        "bounds": flat(np.r_[everywhere.min(0), everywhere.max(0)]),
+        "inspection": f"{span.url('inspection')}?v={digest}",
+        "keys": [_key(span, puppet, edits.match_digest) for puppet in motion.puppets],
+        "frames": [
+            {
+                "t": pose.t,
+                "side": pose.side,
+                "url": address,
+                "vertices": flat(pose.vertices),
+                "anchors": dict(zip(edits.anchors, pose.anchors.tolist(), strict=True)),
+            }
+            for pose, address in zip(poses, addresses, strict=True)
+        ],
+    }
+
+
+def _key(span: Span, puppet: Puppet, digest: str) -> dict[str, Any]:
+    drawing = puppet.sheet.drawing
+    return {
+        "vertices": flat(puppet.mesh.vertices),
+        "triangles": puppet.mesh.triangles.ravel().tolist(),
+        "matched": flat(puppet.match.vertices),
+        "figureSize": drawing.figure_size,
+        "transparent": bool(drawing.transparent),
+        "plate": f"{span.url('plate', puppet.side)}?v={digest}",
+        "layers": [
+            {
+                "url": f"{span.url('layer', puppet.side, number)}?v={digest}",
+                "box": [*layer.corner.tolist(), *layer.pixels.shape[1::-1]],
+                "triangles": layer.triangles.ravel().tolist(),
+            }
+            for number, layer in enumerate(puppet.layers)
+        ],
+    }
+
+
+def solved(number: int, pose: Pose, anchor_ids: list[str]) -> bytes:
+    """The answer to drag `number`: uint32 number and anchor count, then float32 x, y of anchors and of vertices.
+
+    Anchors are in the order of their sorted ids.
+    """
+    points = np.concatenate([pose.anchors[np.argsort(anchor_ids)], pose.vertices], dtype="<f4")
+    return struct.pack("<II", number, len(anchor_ids)) + points.tobytes()
+
+
+def inspection(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
+    def steps(puppet: Puppet) -> dict[str, Any]:
+        sheet, drawing = puppet.sheet, puppet.sheet.drawing
+        count = sheet.contours.levels[1]
+        return {
+            "box": flat(np.r_[drawing.origin, drawing.unit * np.array(drawing.figure.shape[::-1])]),
+            "foreground": span.url("foreground", puppet.side),
+            "segments": span.url("segments", puppet.side),
+            "segmentCount": int(np.count_nonzero(np.bincount(drawing.segments.ravel())[1:])),
+            "kind": drawing.kind,
+            "sources": sheet.sources.tolist(),
+            "still": np.flatnonzero(puppet.match.still).tolist(),
+            "points": flat(sheet.contours.points[:count]),
+            "partners": flat(sheet.spots.on(puppet.match.vertices)[:count]),
+            "found": flat(puppet.match.found[:count]),
+            "steps": [flat(vertices) for vertices in puppet.match.steps],
+        }
+
+    poses = (pose_of(motion, edits, t) for t in edits.times)
+    return {
+        "keys": [steps(puppet) for puppet in motion.puppets],
+        "distortion": [flat(distortion(motion.puppets[pose.side].mesh, pose.vertices)) for pose in poses],
+    }

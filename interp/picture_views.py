@@ -1,0 +1,90 @@
+"""The frames, textures and inspector data that the editor fetches."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from threading import Semaphore
+from typing import Any, NamedTuple, TypeVar
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.cache import never_cache
+
+from animestudio.pictures.writer import png_bytes
+from animestudio.projects.access import View, requires
+from animestudio.projects.models import Project, Role
+from interp import payloads
+from interp.edits import Edits
+from interp.engine.arrays import Pixels
+from interp.engine.inspection import foreground_picture, segments_picture
+from interp.engine.motion import Motion
+from interp.models import Span
+from interp.motions import motion_of, pose_of
+from interp.spans import edits_of, spans_of
+
+T = TypeVar("T")
+
+# A browser asks for six frames at once, and each large one takes hundreds of megabytes while it is drawn.
+_drawing = Semaphore(2)
+
+
+class Solved(NamedTuple):
+    span: Span
+    edits: Edits
+    motion: Motion
+
+
+def _of_solved_span(view: Callable[..., HttpResponse]) -> View:
+    @requires(Role.VIEWER)
+    @never_cache
+    @wraps(view)
+    def checked(request: HttpRequest, project: Project, span_id: int, **kwargs: Any) -> HttpResponse:
+        span = get_object_or_404(spans_of(project.pk), pk=span_id)
+        edits = edits_of(span)
+        # The editor keeps what it fetched by address, so an address must never give another edit's picture.
+        if request.GET.get("v") not in (None, edits.frames_digest, edits.match_digest):
+            return HttpResponse(status=204)
+        solved = Solved(span, edits, motion_of(span.keys, edits))
+        with _drawing:
+            return view(solved, **kwargs)
+
+    return checked
+
+
+def _numbered(things: Sequence[T], number: int) -> T:
+    if number >= len(things):
+        raise Http404
+    return things[number]
+
+
+def _png(pixels: Pixels) -> HttpResponse:
+    return HttpResponse(png_bytes(pixels), content_type="image/png")
+
+
+@_of_solved_span
+def frame(solved: Solved, number: int) -> HttpResponse:
+    return _png(solved.motion.draw(pose_of(solved.motion, solved.edits, _numbered(solved.edits.times, number))))
+
+
+@_of_solved_span
+def plate(solved: Solved, side: int) -> HttpResponse:
+    return _png(_numbered(solved.motion.puppets, side).plate)
+
+
+@_of_solved_span
+def layer(solved: Solved, side: int, number: int) -> HttpResponse:
+    return _png(_numbered(_numbered(solved.motion.puppets, side).layers, number).pixels)
+
+
+@_of_solved_span
+def foreground(solved: Solved, side: int) -> HttpResponse:
+    return _png(foreground_picture(_numbered(solved.motion.puppets, side).sheet.drawing))
+
+
+@_of_solved_span
+def segments(solved: Solved, side: int) -> HttpResponse:
+    return _png(segments_picture(_numbered(solved.motion.puppets, side).sheet.drawing))
+
+
+@_of_solved_span
+def inspection(solved: Solved) -> HttpResponse:
+    return JsonResponse(payloads.inspection(*solved))

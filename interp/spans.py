@@ -1,0 +1,37 @@
+"""Making and changing spans."""
+
+from pathlib import PurePath
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from animestudio.pictures.models import Picture
+from animestudio.projects.models import Project
+from interp.edits import Edits
+from interp.models import Span
+from interp.motions import sheets_of
+
+
+def create_span(project: Project, first: Picture, last: Picture) -> Span:
+    """Raises KeyProblem, having made nothing, if the pictures cannot be keys of one span."""
+    sheets_of((first, last))
+    name = " to ".join(PurePath(key.name).stem[-45:] for key in (first, last))
+    return project.spans.create(name=name, first=first, last=last)
+
+
+def spans_of(project_id: int) -> QuerySet[Span]:
+    return Span.objects.filter(project_id=project_id).select_related("first", "last")
+
+
+def edits_of(span: Span) -> Edits:
+    return Edits.model_validate(span.edits)
+
+
+@transaction.atomic
+def save_edit(span_id: int, patch: object) -> int:
+    """Apply a patch to the span as it is now, and return its new revision. Raises EditError, having changed nothing."""
+    span = Span.objects.select_for_update().get(pk=span_id)
+    span.edits = edits_of(span).patched(patch).model_dump(mode="json")
+    span.revision += 1
+    span.save(update_fields=["edits", "revision", "changed"])
+    return span.revision

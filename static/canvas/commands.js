@@ -1,0 +1,113 @@
+// One table of commands feeds the buttons, the shortcuts and the help sheet.
+
+/**
+ * @typedef {object} Command
+ * @property {string} label
+ * @property {string} group Its heading on the help sheet.
+ * @property {string[]} keys Such as "Mod+Shift+KeyZ". Keys are named by position, so they work with an IME on.
+ * @property {() => void} run
+ * @property {() => boolean} [enabled]
+ * @property {() => boolean} [pressed]
+ */
+
+const MAC = /Mac|iPad|iPhone/.test(navigator.platform);
+/** @type {Record<string, string>} */
+const NAMES = {
+  Mod: MAC ? "⌘" : "Ctrl",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Comma: ",",
+  Period: ".",
+  Slash: "/",
+  Equal: "+",
+  Minus: "−",
+  BracketLeft: "[",
+  BracketRight: "]",
+  Escape: "Esc",
+};
+
+/** @param {string} chord */
+function spell(chord) {
+  if (chord === "Shift+Slash") return "?";
+  return chord.replace(/\w+/g, (key) => NAMES[key] ?? key.replace(/^(Key|Digit)/, ""));
+}
+
+/** @param {KeyboardEvent} event */
+function chordOf(event) {
+  // Undo follows the letter, which German and French keyboards put elsewhere.
+  const modified = event.ctrlKey || event.metaKey;
+  const key = modified && /^[a-z]$/i.test(event.key) ? `Key${event.key.toUpperCase()}` : event.code;
+  return [modified && "Mod", event.altKey && "Alt", event.shiftKey && "Shift", key].filter(Boolean).join("+");
+}
+
+/** @param {KeyboardEvent} event */
+function belongsToField({ target, code, ctrlKey, metaKey }) {
+  if (target instanceof HTMLInputElement && target.type === "text") return true;
+  if (ctrlKey || metaKey || !(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return false;
+  return /^(Arrow|Home|End|Digit|Backspace|Delete|Minus)/.test(code) && target.type !== "checkbox";
+}
+
+export class Commands {
+  #table;
+  /** @type {[HTMLButtonElement, Command][]} */
+  #buttons = [];
+
+  /**
+   * Binds the keyboard, and every `<button data-command="name">`.
+   * @param {Record<string, Command>} table
+   * @param {(name: string) => boolean} allowed Asked before any command runs.
+   */
+  constructor(table, allowed) {
+    this.#table = table;
+    /** @param {string} name */
+    const run = (name) => {
+      if (table[name].enabled?.() !== false && allowed(name)) table[name].run();
+    };
+    for (const button of document.querySelectorAll("button")) {
+      const name = button.dataset.command;
+      if (!name) continue;
+      const { label, keys } = table[name];
+      button.title = keys.length ? `${label} (${spell(keys[0])})` : label;
+      if (!button.textContent?.trim()) button.ariaLabel = label;
+      button.addEventListener("click", () => run(name));
+      this.#buttons.push([button, table[name]]);
+    }
+    window.addEventListener("keydown", (event) => {
+      if (event.isComposing || belongsToField(event) || document.querySelector("dialog[open]")) return;
+      const name = Object.keys(table).find((each) => table[each].keys.includes(chordOf(event)));
+      if (!name) return;
+      event.preventDefault();
+      run(name);
+    });
+  }
+
+  refreshButtons() {
+    for (const [button, { enabled, pressed }] of this.#buttons) {
+      if (enabled) button.disabled = !enabled();
+      if (pressed && button.ariaPressed !== String(pressed())) button.ariaPressed = String(pressed());
+    }
+  }
+
+  /** @param {HTMLElement} sheet Gets a section for each group, before what it already holds. */
+  writeHelp(sheet) {
+    const groups = new Set(Object.values(this.#table).map(({ group }) => group));
+    const sections = [...groups].map((group) => {
+      const list = element("dl");
+      for (const { label, keys } of Object.values(this.#table).filter((command) => command.group === group)) {
+        if (keys.length) list.append(element("dt", label), element("dd", ...keys.map((key) => element("kbd", spell(key)))));
+      }
+      return element("section", element("h3", group), list);
+    });
+    sheet.prepend(...sections);
+  }
+}
+
+/**
+ * @param {string} tag
+ * @param {(Node | string)[]} children
+ */
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,130 @@
+/** @import { View } from "./view.js" */
+
+/** Saturated, and always outlined, so that they read on any paint. */
+export const INK = { blue: "#1f8bff", orange: "#ff8a1f", green: "#12b76a", red: "#f0384a", violet: "#a24bff" };
+
+/**
+ * Match a canvas's pixels to its size on screen.
+ * @param {HTMLCanvasElement} canvas
+ * @param {View} view
+ */
+export function sizeCanvas(canvas, view) {
+  const [width, height] = [view.width, view.height].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
+
+/** The canvas for handles and guides, above the artwork. Points are given in picture pixels. */
+export class Overlay {
+  #view;
+  #pane = 0;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {View} view
+   */
+  constructor(canvas, view) {
+    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    this.#view = view;
+  }
+
+  clear() {
+    sizeCanvas(this.context.canvas, this.#view);
+    this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    this.context.clearRect(0, 0, this.#view.width, this.#view.height);
+    this.context.lineJoin = this.context.lineCap = "round";
+  }
+
+  /**
+   * @param {number} pane
+   * @param {() => void} draw
+   */
+  inPane(pane, draw) {
+    this.context.save();
+    this.context.beginPath();
+    this.context.rect(pane * this.#view.paneWidth, 0, this.#view.paneWidth, this.#view.height);
+    this.context.clip();
+    this.#pane = pane;
+    draw();
+    this.#pane = 0;
+    this.context.restore();
+  }
+
+  /**
+   * @param {ArrayLike<number>} point
+   * @param {string} colour
+   * @param {{ hollow?: boolean, selected?: boolean, label?: string }} [style]
+   */
+  handle(point, colour, { hollow = false, selected = false, label = "" } = {}) {
+    const { context } = this;
+    const [x, y] = this.#view.pictureToStage(point, this.#pane);
+    /** @type {(radius: number, fill: string) => void} */
+    const disc = (radius, fill) => {
+      context.beginPath();
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+      context.fillStyle = fill;
+      context.fill();
+    };
+    const radius = label ? 8 : 5;
+    if (selected) disc(radius + 8, `${colour}55`);
+    disc(radius + 3, "#0008");
+    disc(radius + 2, hollow ? colour : "#fff");
+    disc(hollow ? radius - 1 : radius, hollow ? "#fff" : colour);
+    if (!label) return;
+    Object.assign(context, { font: "600 11px system-ui", textAlign: "center", textBaseline: "middle" });
+    context.fillStyle = hollow ? "#000" : "#fff";
+    context.fillText(label, x, y + 0.5);
+  }
+
+  /**
+   * @param {Iterable<ArrayLike<number>>} points
+   * @param {string} colour
+   * @param {number} radius In CSS pixels.
+   */
+  dots(points, colour, radius) {
+    this.context.beginPath();
+    for (const point of points) {
+      const [x, y] = this.#view.pictureToStage(point, this.#pane);
+      this.context.moveTo(x + radius, y);
+      this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    }
+    this.context.fillStyle = colour;
+    this.context.fill();
+  }
+
+  /**
+   * @param {Iterable<ArrayLike<number>[]>} lines Each a run of points.
+   * @param {string} colour
+   */
+  lines(lines, colour, width = 1) {
+    this.#trace(lines);
+    Object.assign(this.context, { strokeStyle: colour, lineWidth: width });
+    this.context.stroke();
+  }
+
+  /**
+   * @param {Iterable<ArrayLike<number>[]>} shapes
+   * @param {string} colour
+   */
+  fill(shapes, colour) {
+    this.#trace(shapes);
+    this.context.fillStyle = colour;
+    this.context.fill();
+  }
+
+  /**
+   * @param {CanvasImageSource} image
+   * @param {number[]} box x, y, width and height.
+   */
+  image(image, [x, y, width, height]) {
+    const { scale } = this.#view;
+    this.context.drawImage(image, ...this.#view.pictureToStage([x, y], this.#pane), width * scale, height * scale);
+  }
+
+  /** @param {Iterable<ArrayLike<number>[]>} lines */
+  #trace(lines) {
+    this.context.beginPath();
+    for (const line of lines) {
+      line.forEach((point, n) => this.context[n ? "lineTo" : "moveTo"](...this.#view.pictureToStage(point, this.#pane)));
+    }
+  }
+}

@@ -1,0 +1,107 @@
+/** @typedef {[number, number]} Point */
+/** @typedef {[number, number, number, number]} Box Left, top, right, bottom. */
+
+const LEAST_SCALE = 0.02;
+const MOST_SCALE = 48;
+const FIT_MARGIN = 36;
+
+/** The one transform between picture pixels and the stage's CSS pixels. Side-by-side panes share it. */
+export class View {
+  scale = 1;
+  /** @type {Point} The picture point in the middle of every pane. */
+  centre = [0, 0];
+  panes = 1;
+  width = 1;
+  height = 1;
+  /** @type {Box | null} What stays fitted as the stage changes, until the user pans or zooms. */
+  #fitted = null;
+  #onChange;
+
+  /**
+   * @param {HTMLElement} stage
+   * @param {() => void} onChange
+   */
+  constructor(stage, onChange) {
+    this.#onChange = onChange;
+    new ResizeObserver(() => {
+      [this.width, this.height] = [stage.clientWidth, stage.clientHeight];
+      this.#refit();
+    }).observe(stage);
+  }
+
+  get paneWidth() {
+    return this.width / this.panes;
+  }
+
+  /** @param {number} x */
+  paneAt(x) {
+    return Math.min(Math.max(Math.floor(x / this.paneWidth), 0), this.panes - 1);
+  }
+
+  /** @param {number} panes */
+  split(panes) {
+    this.panes = panes;
+    this.#refit();
+  }
+
+  /**
+   * @param {ArrayLike<number>} point
+   * @returns {Point}
+   */
+  pictureToStage(point, pane = 0) {
+    return [
+      (point[0] - this.centre[0]) * this.scale + (pane + 0.5) * this.paneWidth,
+      (point[1] - this.centre[1]) * this.scale + this.height / 2,
+    ];
+  }
+
+  /**
+   * @param {Point} point
+   * @returns {Point}
+   */
+  stageToPicture([x, y], pane = 0) {
+    return [
+      (x - (pane + 0.5) * this.paneWidth) / this.scale + this.centre[0],
+      (y - this.height / 2) / this.scale + this.centre[1],
+    ];
+  }
+
+  /** @param {Box} box */
+  fit(box) {
+    this.#fitted = box;
+    this.#refit();
+  }
+
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  pan(dx, dy) {
+    this.#fitted = null;
+    this.centre = [this.centre[0] - dx / this.scale, this.centre[1] - dy / this.scale];
+    this.#onChange();
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} [around] The stage point that stays put.
+   */
+  zoom(factor, around = [this.paneWidth / 2, this.height / 2]) {
+    const pane = this.paneAt(around[0]);
+    const held = this.stageToPicture(around, pane);
+    this.scale = Math.min(Math.max(this.scale * factor, LEAST_SCALE), MOST_SCALE);
+    const [x, y] = this.pictureToStage(held, pane);
+    this.pan(around[0] - x, around[1] - y);
+  }
+
+  #refit() {
+    if (this.#fitted) {
+      const [left, top, right, bottom] = this.#fitted;
+      const across = (this.paneWidth - (2 * FIT_MARGIN) / this.panes) / (right - left);
+      const down = (this.height - 2 * FIT_MARGIN) / (bottom - top);
+      this.scale = Math.max(Math.min(across, down, 4), LEAST_SCALE);
+      this.centre = [(left + right) / 2, (top + bottom) / 2];
+    }
+    this.#onChange();
+  }
+}

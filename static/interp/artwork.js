@@ -1,0 +1,197 @@
+// Draws frames with WebGL: the server's exact picture where it has arrived, and otherwise the key on its mesh.
+
+import { sizeCanvas } from "../canvas/overlay.js";
+import { Textures } from "./textures.js";
+
+/** @import { Point, View } from "../canvas/view.js" */
+/** @import { Frame, Key, State } from "./types.js" */
+
+const VERTEX_SHADER = `#version 300 es
+layout(location = 0) in vec2 place;
+layout(location = 1) in vec2 rest;
+uniform vec4 toClip;
+uniform vec4 box;
+out vec2 uv;
+void main() {
+  uv = (rest - box.xy) / box.zw;
+  gl_Position = vec4(place * toClip.xy + toClip.zw, 0, 1);
+}`;
+
+const FRAGMENT_SHADER = `#version 300 es
+precision highp float;
+uniform sampler2D picture;
+uniform vec4 tint;
+in vec2 uv;
+out vec4 colour;
+void main() {
+  colour = texture(picture, uv, -0.5);
+  if (tint.a > 0.0) {
+    // An onion skin is as strong as the drawing is dark, so paper adds nothing.
+    float dark = colour.a - dot(colour.rgb, vec3(0.3, 0.59, 0.11));
+    colour = vec4(tint.rgb, 1) * tint.a * sqrt(max(dark - 0.02, 0.0));
+  }
+}`;
+
+const BACKDROP = 0.078;
+const NO_TINT = [0, 0, 0, 0];
+const QUAD = [0, 1, 2, 2, 1, 3];
+// Above this zoom, pixels are shown as squares, as in a paint program.
+const PIXEL_ZOOM = 3;
+
+export class Artwork {
+  /** The grey of the paper under a transparent drawing, from 0 to 1. */
+  paper = 1;
+  #gl;
+  #view;
+  #size;
+  #quad;
+  /** @type {Record<string, WebGLUniformLocation | null>} */
+  #uniforms = {};
+  /** @type {WeakMap<object, WebGLBuffer>} */
+  #buffers = new WeakMap();
+  /** @type {WebGLBuffer | null} */
+  #stream = null;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {View} view
+   * @param {Point} size
+   * @param {() => void} onChange
+   */
+  constructor(canvas, view, size, onChange) {
+    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+    if (!gl) throw new Error("The editor needs WebGL 2, which this browser has turned off.");
+    this.#gl = gl;
+    this.#view = view;
+    this.#size = size;
+    this.#quad = [0, 0, size[0], 0, 0, size[1], ...size];
+    this.textures = new Textures(gl, size, onChange);
+    this.#prepare();
+    canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.textures.forget();
+      this.#prepare();
+      onChange();
+    });
+  }
+
+  clear() {
+    const gl = this.#gl;
+    sizeCanvas(/** @type {HTMLCanvasElement} */ (gl.canvas), this.#view);
+    gl.viewport(0, 0, gl.canvas.width, gl.canvas.height);
+    gl.scissor(0, 0, gl.canvas.width, gl.canvas.height);
+    this.#fill(BACKDROP);
+  }
+
+  /**
+   * @param {number} pane
+   * @param {State} state
+   * @param {Frame} frame
+   * @param {{ frame: Frame, tint: number[] }[]} skins
+   */
+  draw(pane, { keys }, frame, skins) {
+    const [gl, view] = [this.#gl, this.#view];
+    const [across, down] = [gl.canvas.width / view.width, gl.canvas.height / view.height];
+    // Whole device pixels, so that a drawing at 100% is not blurred.
+    const [x, y] = view.pictureToStage([0, 0], pane).map((value, axis) => Math.round(value * (axis ? down : across)));
+    const { width, height } = gl.canvas;
+    const scale = view.scale * devicePixelRatio;
+    const left = Math.max(x, Math.round(pane * view.paneWidth * across) + (pane ? 2 : 0));
+    const right = Math.min(x + Math.round(this.#size[0] * scale), Math.round((pane + 1) * view.paneWidth * across));
+    const tall = Math.round(this.#size[1] * scale);
+    gl.scissor(left, height - y - tall, Math.max(right - left, 0), tall);
+    gl.uniform4f(this.#uniforms.toClip, (2 * scale) / width, (-2 * scale) / height, (2 * x) / width - 1, 1 - (2 * y) / height);
+    this.#fill(this.paper);
+    const sheets = [...skins, { frame, tint: NO_TINT }];
+    // Opaque paper would hide the skins, so there they go on top, as on a light table.
+    if (!keys[frame.side].transparent) sheets.reverse();
+    for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint);
+  }
+
+  /**
+   * @param {Key} key
+   * @param {Frame} frame
+   * @param {number[]} tint
+   */
+  #frame(key, frame, tint) {
+    const whole = [0, 0, ...this.#size];
+    this.#gl.uniform4fv(this.#uniforms.tint, tint);
+    if (this.#mesh(frame.url, whole, this.#quad, this.#quad, QUAD)) return;
+    if (!key.transparent) this.#mesh(key.plate, whole, this.#quad, this.#quad, QUAD);
+    for (const { url, box, triangles } of key.layers) this.#mesh(url, box, frame.vertices, key.vertices, triangles);
+  }
+
+  /**
+   * @param {string | null} url
+   * @param {number[]} box
+   * @param {ArrayLike<number>} places
+   * @param {number[]} rest
+   * @param {number[]} triangles
+   * @returns {boolean} Whether the picture has loaded.
+   */
+  #mesh(url, box, places, rest, triangles) {
+    const gl = this.#gl;
+    const loaded = this.textures.get(url);
+    if (!loaded) return false;
+    const { scale } = this.#view;
+    gl.bindTexture(gl.TEXTURE_2D, loaded.texture);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, scale > PIXEL_ZOOM ? gl.NEAREST : gl.LINEAR);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, scale * devicePixelRatio < 0.7 ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR);
+    gl.uniform4fv(this.#uniforms.box, box);
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.#stream);
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(places), gl.STREAM_DRAW);
+    gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
+    this.#bind(gl.ARRAY_BUFFER, rest, Float32Array);
+    gl.vertexAttribPointer(1, 2, gl.FLOAT, false, 0, 0);
+    this.#bind(gl.ELEMENT_ARRAY_BUFFER, triangles, Uint32Array);
+    gl.drawElements(gl.TRIANGLES, triangles.length, gl.UNSIGNED_INT, 0);
+    return true;
+  }
+
+  /**
+   * Bind the buffer of a list that never changes. It is freed with the list.
+   * @param {number} target
+   * @param {number[]} list
+   * @param {Float32ArrayConstructor | Uint32ArrayConstructor} type
+   */
+  #bind(target, list, type) {
+    const gl = this.#gl;
+    const known = this.#buffers.get(list);
+    const buffer = known ?? gl.createBuffer();
+    gl.bindBuffer(target, buffer);
+    if (known) return;
+    gl.bufferData(target, new type(list), gl.STATIC_DRAW);
+    this.#buffers.set(list, buffer);
+  }
+
+  /** @param {number} grey */
+  #fill(grey) {
+    this.#gl.clearColor(grey, grey, grey, 1);
+    this.#gl.clear(this.#gl.COLOR_BUFFER_BIT);
+  }
+
+  #prepare() {
+    const gl = this.#gl;
+    const program = gl.createProgram();
+    for (const [type, source] of /** @type {const} */ ([
+      [gl.VERTEX_SHADER, VERTEX_SHADER],
+      [gl.FRAGMENT_SHADER, FRAGMENT_SHADER],
+    ])) {
+      const shader = /** @type {WebGLShader} */ (gl.createShader(type));
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+    }
+    gl.linkProgram(program);
+    gl.useProgram(program);
+    for (const name of ["toClip", "box", "tint"]) this.#uniforms[name] = gl.getUniformLocation(program, name);
+    for (const feature of [gl.BLEND, gl.SCISSOR_TEST, gl.CULL_FACE]) gl.enable(feature);
+    // Like the exact frame, leave out triangles that have folded over. The picture's y runs down.
+    gl.frontFace(gl.CW);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.enableVertexAttribArray(0);
+    gl.enableVertexAttribArray(1);
+    this.#stream = gl.createBuffer();
+    this.#buffers = new WeakMap();
+  }
+}

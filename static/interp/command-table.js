@@ -1,0 +1,65 @@
+import { find } from "../js/dom.js";
+import { exportSpan } from "./exporting.js";
+
+/** @import { Command } from "../canvas/commands.js" */
+/** @import { Editor, ToolName } from "./editor.js" */
+
+const PAPERS = [1, 0.62, 0.2];
+
+/**
+ * @param {Editor} editor
+ * @returns {Record<string, Command>}
+ */
+export function commandTable(editor) {
+  const { span, player, view, artwork, tools, setup } = editor;
+  /** @type {(group: string) => (label: string, keys: string[], run: () => void, more?: Partial<Command>) => Command} */
+  const inGroup = (group) => (label, keys, run, more) => ({ group, label, keys, run, ...more });
+  const [playing, viewing, editing, choosing] = ["Play", "View", "Edit", "Tools"].map(inGroup);
+  /** @type {(name: ToolName, label: string, key: string, edits?: boolean) => Command} */
+  const tool = (name, label, key, edits = true) =>
+    choosing(label, [key], () => editor.choose(name), {
+      pressed: () => editor.toolName === name,
+      enabled: () => setup.canEdit || !edits,
+    });
+  /** @type {(can: () => unknown) => Partial<Command>} */
+  const when = (can) => ({ enabled: () => setup.canEdit && span.isLoaded && Boolean(can()) });
+  /** @type {(step: number) => void} */
+  const step = (by) => player.show((player.index + by + player.last + 1) % (player.last + 1));
+  const drawn = { enabled: () => span.state !== null };
+
+  return {
+    anchors: tool("anchors", "Anchors", "KeyA", false),
+    pins: tool("pins", "Pins", "KeyN"),
+    inspector: tool("inspector", "Step inspector", "KeyI", false),
+    help: choosing("Shortcuts", ["Shift+Slash", "F1"], () => find("#help", HTMLDialogElement).showModal()),
+    replay: choosing("Replay the match", [], () => tools.inspector.replay()),
+
+    undo: editing("Undo", ["Mod+KeyZ"], () => span.history.undo(), when(() => span.history.canUndo)),
+    redo: editing("Redo", ["Mod+Shift+KeyZ", "Mod+KeyY"], () => span.history.redo(), when(() => span.history.canRedo)),
+    remove: editing("Remove the selection", ["Delete", "Backspace"], () => editor.tool.removeSelected?.(), when(() => editor.tool.hasSelection?.())),
+    cancel: editing("Cancel a drag, or deselect", ["Escape"], () => editor.cancel()),
+    removeAnchors: editing("Remove all anchors", [], () => tools.anchors.removeAll(), when(() => Object.keys(span.edits.anchors).length)),
+    removePins: editing("Remove all pins", [], () => tools.pins.removeAll(), when(() => Object.keys(span.edits.pins).length)),
+    zip: editing("Export a PNG sequence", ["Mod+KeyE"], () => exportSpan(editor, "zip"), drawn),
+    gif: editing("Export a GIF", [], () => exportSpan(editor, "gif"), drawn),
+    webp: editing("Export a WebP", [], () => exportSpan(editor, "webp"), drawn),
+
+    play: playing("Play or pause", ["KeyP"], () => player.togglePlay(), { ...drawn, pressed: () => player.mode === "playing" }),
+    previous: playing("Previous drawing", ["KeyF", "Comma", "ArrowLeft"], () => step(-1), drawn),
+    next: playing("Next drawing", ["KeyG", "Period", "ArrowRight"], () => step(1), drawn),
+    first: playing("Key A", ["Home"], () => player.show(0), drawn),
+    last: playing("Key B", ["End"], () => player.show(player.last), drawn),
+    flip: playing("Flip with its neighbours", ["KeyR"], () => player.toggleFlip(), { ...drawn, pressed: () => player.mode === "flipping" }),
+
+    onion: viewing("Onion skin", ["KeyO"], () => (editor.showsOnion = !editor.showsOnion), { pressed: () => editor.showsOnion }),
+    mesh: viewing("Show the mesh", ["KeyM"], () => (editor.showsMesh = !editor.showsMesh), { pressed: () => editor.showsMesh }),
+    paper: viewing("Paper behind a clear drawing", ["KeyB"], () => {
+      artwork.paper = PAPERS[(PAPERS.indexOf(artwork.paper) + 1) % PAPERS.length];
+    }),
+    zoomIn: viewing("Zoom in", ["Equal"], () => view.zoom(Math.SQRT2)),
+    zoomOut: viewing("Zoom out", ["Minus"], () => view.zoom(Math.SQRT1_2)),
+    actual: viewing("Actual pixels", ["Digit1"], () => view.zoom(1 / devicePixelRatio / view.scale)),
+    fit: viewing("Fit the drawing", ["Digit2"], () => span.state && view.fit(span.state.bounds)),
+    fitFrame: viewing("Fit the whole frame", ["Digit3"], () => view.fit([0, 0, ...setup.size])),
+  };
+}

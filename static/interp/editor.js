@@ -1,0 +1,152 @@
+// Holds the editor's parts together, and draws at most once for each display frame.
+
+import { Commands } from "../canvas/commands.js";
+import { Overlay } from "../canvas/overlay.js";
+import { PointerInput } from "../canvas/pointer.js";
+import { View } from "../canvas/view.js";
+import { find } from "../js/dom.js";
+import { AnchorTool } from "./anchor-tool.js";
+import { Artwork } from "./artwork.js";
+import { commandTable } from "./command-table.js";
+import { Inspector } from "./inspector.js";
+import { Panel, write } from "./panel.js";
+import { PinTool } from "./pin-tool.js";
+import { Player } from "./player.js";
+import { Span } from "./span.js";
+import { frameName, Strip } from "./strip.js";
+
+/** @import { Pane, Setup, State, Tool } from "./types.js" */
+/** @typedef {"anchors" | "pins" | "inspector"} ToolName */
+
+/** @type {[number, number[]][]} The drawing before is red and the one after is green, as in most animation tools. */
+const ONION_SKINS = [[-1, [0.95, 0.2, 0.2, 0.42]], [1, [0.05, 0.65, 0.35, 0.42]]];
+
+export class Editor {
+  /** @type {ToolName} */
+  toolName = "anchors";
+  showsOnion = false;
+  showsMesh = false;
+  #root = find("#editor", HTMLElement);
+  #captions = find("#captions", HTMLElement);
+  #request = 0;
+  #controlsAreStale = true;
+  #hasBegun = false;
+  #pointer;
+  #commands;
+  #strip;
+  #panel;
+
+  /** @param {Setup} setup */
+  constructor(setup) {
+    const stage = find("#stage", HTMLElement);
+    const changed = () => this.invalidate();
+    this.setup = setup;
+    /** @type {View} */
+    this.view = new View(stage, changed);
+    /** @type {Artwork} */
+    this.artwork = new Artwork(find("#artwork", HTMLCanvasElement), this.view, setup.size, changed);
+    /** @type {Overlay} */
+    this.overlay = new Overlay(find("#overlay", HTMLCanvasElement), this.view);
+    /** @type {Span} */
+    this.span = new Span(setup, (what) => this.invalidate(what));
+    /** @type {Player} */
+    this.player = new Player(this.span, changed);
+    /** @type {{ anchors: AnchorTool, pins: PinTool, inspector: Inspector }} */
+    this.tools = { anchors: new AnchorTool(this), pins: new PinTool(this), inspector: new Inspector(this) };
+    this.#pointer = new PointerInput(stage, this.view, () => this.tool);
+    this.#strip = new Strip(this);
+    this.#panel = new Panel(this);
+    this.#commands = new Commands(commandTable(this), (name) => {
+      this.invalidate();
+      return !this.#pointer.busy || name === "cancel";
+    });
+    this.#commands.writeHelp(find("#shortcuts", HTMLElement));
+    window.addEventListener("beforeunload", (event) => {
+      if (this.span.unsaved && this.span.link === "offline") event.preventDefault();
+    });
+  }
+
+  /** @returns {Tool} */
+  get tool() {
+    return this.tools[this.toolName];
+  }
+
+  get frame() {
+    return this.span.frames[this.player.index];
+  }
+
+  /** @param {ToolName} name */
+  choose(name) {
+    this.tool.deselect?.();
+    this.toolName = this.#root.dataset.tool = name;
+  }
+
+  cancel() {
+    if (this.#pointer.busy) this.#pointer.cancel();
+    else this.tool.deselect?.();
+  }
+
+  /** @returns {Pane} */
+  currentPane() {
+    const { frame, player, span } = this;
+    const detail = player.onKey ? this.setup.names[frame.side] : `${Math.round(100 * frame.t)}% · from key ${"AB"[frame.side]}`;
+    return { frame, caption: `${frameName(span.frames, player.index)} · ${detail}`, onion: true };
+  }
+
+  /**
+   * @param {number} side
+   * @returns {Pane}
+   */
+  keyPane(side) {
+    return { frame: this.span.frames[side * this.player.last], caption: `Key ${"AB"[side]} · ${this.setup.names[side]}` };
+  }
+
+  /** @param {"drag" | "span"} [what] A drag changes only the canvases. */
+  invalidate(what = "span") {
+    this.#controlsAreStale ||= what === "span";
+    if (!this.#request) this.#request = requestAnimationFrame(() => this.#paint());
+  }
+
+  #paint() {
+    const { state } = this.span;
+    if (state && !this.#hasBegun) this.#begin(state);
+    const panes = state ? this.tool.panes(state) : [];
+    if (state && panes.length !== this.view.panes) this.view.split(panes.length);
+    this.#request = 0;
+    if (this.#controlsAreStale) this.#refreshControls(panes);
+    this.artwork.clear();
+    this.overlay.clear();
+    if (!state) return;
+    const { frames } = this.span;
+    const skins = ONION_SKINS.map(([step, tint]) => ({ frame: frames[this.player.index + step], tint }));
+    const shown = this.showsOnion && this.player.mode === "still" ? skins.filter(({ frame }) => frame) : [];
+    panes.forEach(({ frame, onion }, pane) => this.artwork.draw(pane, state, frame, onion ? shown : []));
+    this.tool.draw(state);
+  }
+
+  /** @param {State} state */
+  #begin(state) {
+    this.#hasBegun = true;
+    this.view.fit(state.bounds);
+    // A span that nobody has worked on opens in motion. One in progress opens ready for the next correction.
+    if (state.revision === 0 && !matchMedia("(prefers-reduced-motion)").matches) this.player.togglePlay();
+  }
+
+  /** @param {Pane[]} panes */
+  #refreshControls(panes) {
+    const { span, tool } = this;
+    this.#controlsAreStale = false;
+    this.#panel.refresh();
+    this.#commands.refreshButtons();
+    const gone = span.link === "closed" ? "This span was deleted, or you are no longer a member of its project." : "";
+    write(find("#problem", HTMLElement), gone || span.failure);
+    find("#waiting", HTMLElement).hidden = Boolean(span.state || span.failure || gone);
+    if (!span.state) return;
+    this.artwork.textures.keep(span.state, this.player.index);
+    this.#strip.refresh();
+    tool.refresh?.();
+    write(find("#hint", HTMLElement), tool.hint());
+    write(find("#zoom", HTMLElement), `${Math.round(100 * this.view.scale * devicePixelRatio)}%`);
+    [...this.#captions.children].forEach((caption, pane) => write(/** @type {HTMLElement} */ (caption), panes[pane]?.caption ?? ""));
+  }
+}

@@ -1,0 +1,54 @@
+/** @import { Point } from "../canvas/view.js" */
+
+/**
+ * @param {ArrayLike<number>} flat
+ * @param {number} n
+ * @returns {Point}
+ */
+export function pointAt(flat, n) {
+  return [flat[2 * n], flat[2 * n + 1]];
+}
+
+/** @param {ArrayLike<number>} flat */
+export function pointsOf(flat) {
+  return Array.from({ length: flat.length / 2 }, (_, n) => pointAt(flat, n));
+}
+
+/**
+ * Each triangle as a closed run of points.
+ * @param {number[]} triangles
+ * @param {ArrayLike<number>} vertices
+ */
+export function outlines(triangles, vertices) {
+  return Array.from({ length: triangles.length / 3 }, (_, f) =>
+    [0, 1, 2, 0].map((corner) => pointAt(vertices, triangles[3 * f + corner])),
+  );
+}
+
+/**
+ * Where a point on a mesh at `from` is when the mesh is at `to`; null if it is further than `slack` from the mesh.
+ * Later triangles lie in front.
+ * @param {Point} point
+ * @param {number[]} triangles
+ * @param {ArrayLike<number>} from
+ * @param {ArrayLike<number>} to
+ * @returns {Point | null}
+ */
+export function carry([x, y], triangles, from, to, slack = 0) {
+  let [nearest, found] = [slack + 1e-6, /** @type {Point | null} */ (null)];
+  for (let f = triangles.length - 3; f >= 0 && nearest > 1e-7; f -= 3) {
+    const corners = [0, 1, 2].map((corner) => triangles[f + corner]);
+    const [a, b, c] = corners.map((n) => pointAt(from, n));
+    const area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
+    if (area <= 0) continue;
+    const u = ((x - a[0]) * (c[1] - a[1]) - (y - a[1]) * (c[0] - a[0])) / area;
+    const v = ((y - a[1]) * (b[0] - a[0]) - (x - a[0]) * (b[1] - a[1])) / area;
+    const weights = [1 - u - v, u, v].map((weight) => Math.max(weight, 0));
+    const total = weights[0] + weights[1] + weights[2];
+    /** @type {(vertices: ArrayLike<number>, axis: number) => number} */
+    const on = (vertices, axis) => corners.reduce((sum, n, k) => sum + weights[k] * vertices[2 * n + axis], 0) / total;
+    const gap = Math.hypot(on(from, 0) - x, on(from, 1) - y);
+    if (gap < nearest) [nearest, found] = [gap, [on(to, 0), on(to, 1)]];
+  }
+  return found;
+}
