@@ -145,7 +145,9 @@ class SpanConsumer(ProjectConsumer):
         (motion, edits), drag = self._shown, self._drag
 
         def solve() -> bytes:
+            began = time.perf_counter()
             dragged = edits.model_copy(update={"anchors": edits.anchors | {drag.id: drag.anchor}})
-            return payloads.solved(drag.number, pose_of(motion, dragged, drag.t), list(dragged.anchors))
+            pose = pose_of(motion, dragged, drag.t)
+            return payloads.solved(drag.number, pose, list(dragged.anchors), 1000 * (time.perf_counter() - began))
 
         await self.send(bytes_data=await asyncio.get_running_loop().run_in_executor(_solvers, solve))

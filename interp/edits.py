@@ -53,6 +53,7 @@ class Edits(Record):
     exposure: Literal[1, 2, 3] = 2  # frames for each drawing, at 24 a second
     bounce: bool = True  # play there and back
     matcher: Matcher = Matcher.CONTOURS
+    fine_mesh: bool = False
     changeover: Annotated[float, Field(ge=0, le=1)] | None = None
     pins: Annotated[dict[Id, PinEdit], Field(max_length=MOST_MARKS)] = {}
     anchors: Annotated[dict[Id, AnchorEdit], Field(max_length=MOST_MARKS)] = {}
@@ -87,7 +88,7 @@ class Edits(Record):
 
     @property
     def match_digest(self) -> str:
-        return self.digest("matcher", "pins")
+        return self.digest("matcher", "fine_mesh", "pins")
 
     @property
     def frames_digest(self) -> str:

@@ -70,7 +70,9 @@ def _paletted(drawings: Sequence[Pixels]) -> list[Image.Image]:
     entries = np.where(seen, KDTree(palette).query(colours)[1], CLEAR).astype(np.uint8)
     images = []
     for drawing, (run_colours, widths) in zip(drawings, runs, strict=True):
-        image = Image.fromarray(np.repeat(entries[np.searchsorted(values, run_colours)], widths).reshape(drawing.shape[:2]))
+        image = Image.fromarray(
+            np.repeat(entries[np.searchsorted(values, run_colours)], widths).reshape(drawing.shape[:2])
+        )
         image.putpalette(palette.tobytes().ljust(768, b"\xff"))
         images.append(image)
     return images

@@ -26,10 +26,12 @@ _looking = threading.Lock()
 _making = threading.RLock()
 
 
-def _remembered(key: Hashable, keys: Sequence[Picture], make: Callable[[], T]) -> T:
+def _remembered(what: Hashable, keys: Sequence[Picture], make: Callable[[], T]) -> T:
+    name = (what, *(key.sha256 for key in keys))
+
     def look() -> tuple[object, int] | None:
         with _looking:
-            return _kept.get(key)
+            return _kept.get(name)
 
     entry = look()
     if entry is None:
@@ -37,23 +39,22 @@ def _remembered(key: Hashable, keys: Sequence[Picture], make: Callable[[], T]) -
             # However large the keys, one span's sheets and motion must fit together.
             entry = look() or (make(), min(12 * keys[0].width * keys[0].height + 2**24, MEMORY // 2))
             with _looking:
-                _kept[key] = entry
+                _kept[name] = entry
     return cast("T", entry[0])
 
 
-def sheets_of(keys: tuple[Picture, Picture]) -> tuple[Sheet, Sheet]:
+def sheets_of(keys: tuple[Picture, Picture], *, fine: bool = False) -> tuple[Sheet, Sheet]:
     names = [key.name for key in keys]
     check_sizes([(key.width, key.height) for key in keys], names)
-    hashes = tuple(key.sha256 for key in keys)
-    return _remembered(hashes, keys, lambda: make_sheets(both_keys(lambda side: keys[side].pixels()), names))
+    return _remembered(fine, keys, lambda: make_sheets(both_keys(lambda side: keys[side].pixels()), names, fine=fine))
 
 
 def motion_of(keys: tuple[Picture, Picture], edits: Edits) -> Motion:
     def match() -> Motion:
         pins = np.array([(pin.first, pin.last) for pin in edits.pins.values()]).reshape(-1, 2, 2)
-        return Motion(sheets_of(keys), edits.matcher, pins)
+        return Motion(sheets_of(keys, fine=edits.fine_mesh), edits.matcher, pins)
 
-    return _remembered((*(key.sha256 for key in keys), edits.match_digest), keys, match)
+    return _remembered(edits.match_digest, keys, match)
 
 
 def pose_of(motion: Motion, edits: Edits, t: float) -> Pose:

@@ -64,13 +64,13 @@ def _key(span: Span, puppet: Puppet, digest: str) -> dict[str, Any]:
     }
 
 
-def solved(number: int, pose: Pose, anchor_ids: list[str]) -> bytes:
-    """The answer to drag `number`: uint32 number and anchor count, then float32 x, y of anchors and of vertices.
+def solved(number: int, pose: Pose, anchor_ids: list[str], milliseconds: float) -> bytes:
+    """The answer to drag `number`: uint32 number and anchor count, then float32s.
 
-    Anchors are in the order of their sorted ids.
+    Those are the time that solving took, x and y of each anchor by sorted id, and x and y of each vertex.
     """
     points = np.concatenate([pose.anchors[np.argsort(anchor_ids)], pose.vertices], dtype="<f4")
-    return struct.pack("<II", number, len(anchor_ids)) + points.tobytes()
+    return struct.pack("<IIf", number, len(anchor_ids), milliseconds) + points.tobytes()
 
 
 def inspection(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from interp.motions import sheets_of
 
 
 def create_span(project: Project, first: Picture, last: Picture) -> Span:
-    """Raises KeyProblem, having made nothing, if the pictures cannot be keys of one span."""
+    """Raises KeysError, having made nothing, if the pictures cannot be keys of one span."""
     sheets_of((first, last))
     name = " to ".join(PurePath(key.name).stem[-45:] for key in (first, last))
     return project.spans.create(name=name, first=first, last=last)

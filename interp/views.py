@@ -10,7 +10,7 @@ from animestudio.jobs import JobError, start_job
 from animestudio.pictures.reader import FORMAT_NAMES, PictureError
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
-from interp.engine.drawing import KeyProblem
+from interp.engine.drawing import KeysError
 from interp.engine.timing import MOST_INBETWEENS
 from interp.export import Format
 from interp.forms import ExportForm, KeysForm, NameForm
@@ -43,7 +43,7 @@ def create(request: HttpRequest, project: Project) -> JsonResponse:
         return _refusal("Choose two of this project’s pictures as the keys.")
     try:
         return JsonResponse({"url": create_span(project, **form.cleaned_data).get_absolute_url()})
-    except (KeyProblem, PictureError) as error:
+    except (KeysError, PictureError) as error:
         return _refusal(error)
 
 

@@ -10,7 +10,7 @@ from interp.engine.system import HARD, System
 
 
 class Tween:
-    """A mesh on its way from rest to `target`. Rotation and stretch are interpolated apart, so a turn keeps its size."""
+    """A mesh on its way from rest to `target`. Rotation and stretch go separately, so a turn keeps its size."""
 
     def __init__(self, mesh: Mesh, target: Floats, still: Mask, headings: Floats) -> None:
         self.mesh, self.target, self.still = mesh, target, still

@@ -1,15 +1,16 @@
 """Bend a posed mesh, as rigidly as possible, so that its anchors go where the animator put them."""
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
-from interp.engine.arrays import Floats, Indices, as_complex, compiled, lengths
+from interp.engine.arrays import Floats, Indices, Mask, as_complex, compiled, lengths
 from interp.engine.mesh import Mesh, Spots
 from interp.engine.system import HARD, System
 
 # Always this many rounds from the same start, so that a pose depends on the edits alone and not on the drag's path.
 ROUNDS = 7
-GRIP = 20.0  # how much stiffer the drawing is at an anchor than at the end of its reach
+GRIP = 15.0  # how much stiffer the drawing is right at an anchor, which would otherwise pull out a spike
+FADE = 0.6  # the share of the reach at which the drawing starts to be held back
 
 
 class Bender:
@@ -20,10 +21,11 @@ class Bender:
         self._system, self._spots = system, spots
         mesh = system.mesh
         nearness = _nearness(mesh, spots, reaches)
+        self._stiffness = mesh.areas * firmness * (1 + GRIP / (1 + (nearness[mesh.triangles].min(1) / 0.08) ** 2))
+        nearness[_dangling(mesh, spots, nearness > FADE)] = FADE
         self._free = nearness < 1
-        # Strain around a pulled point falls with distance. Stiffness that falls likewise spreads it evenly.
-        self._stiffness = mesh.areas * firmness / (1 / GRIP + nearness[mesh.triangles].min(1).clip(max=1))
-        springs = 400 * mesh.masses / reaches.max() ** 2 * (np.clip(2.5 * nearness - 1.5, 0, 1) ** 3 + 1e-6)
+        held_back = np.clip((nearness - FADE) / (1 - FADE), 0, 1)
+        springs = 1000 * mesh.masses / reaches.max() ** 2 * (held_back**2 + 1e-7)
         system.factor(self._stiffness, np.where(self._free, springs, HARD), (spots, np.full(len(reaches), 100 * HARD)))
 
     def bend(self, vertices: Floats, offsets: Floats) -> Floats:
@@ -52,6 +54,15 @@ def _nearness(mesh: Mesh, spots: Spots, reaches: Floats) -> Floats:
         along[corners] = np.minimum(gaps, 0.5 * reach)
         nearness = np.minimum(nearness, along / reach)
     return nearness
+
+
+def _dangling(mesh: Mesh, spots: Spots, far: Mask) -> Mask:
+    """(V,) small ends that lie beyond the reach, such as the tip of a ponytail. They swing along."""
+    far = far & np.isin(mesh.islands, mesh.islands[spots.corners])
+    ends = connected_components(mesh.edges[far][:, far], directed=False)[1] if far.any() else np.empty(0, int)
+    areas = np.bincount(ends, mesh.masses[far])
+    far[far] = areas[ends] < 0.2 * areas.max(initial=0)
+    return far
 
 
 @compiled

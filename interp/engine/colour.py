@@ -1,12 +1,17 @@
 """Read a picture between its pixels, and lay one colour over another. Colours are packed RGBA."""
 
+from typing import Any
+
 import numpy as np
 
 from interp.engine.arrays import Indices, compiled
 
+# Signed and 64 bits wide inside these loops, since Numba makes floats of mixed signed and unsigned integers.
+Colour = Any
+
 
 @compiled
-def colour_at(colours: Indices, u: float, v: float, two_valued: bool) -> int:
+def colour_at(colours: Indices, u: float, v: float, two_valued: bool) -> Colour:
     column, row = int(np.floor(u)), int(np.floor(v))
     s, t = u - column, v - row
     height, width = colours.shape
@@ -35,7 +40,8 @@ def colour_at(colours: Indices, u: float, v: float, two_valued: bool) -> int:
     result, values = 0, (red / alpha, green / alpha, blue / alpha, alpha)
     for channel in range(4):
         # Staying within the four nearest pixels stops the overshoot that would draw a halo beside ink.
-        low, high = 255, 0
+        low: Colour = 255
+        high: Colour = 0
         for colour in (a, b, c, d):
             if channel == 3 or colour >> 24:
                 low, high = min(low, colour >> 8 * channel & 255), max(high, colour >> 8 * channel & 255)
@@ -45,11 +51,16 @@ def colour_at(colours: Indices, u: float, v: float, two_valued: bool) -> int:
 
 @compiled
 def _catmull_rom(t: float) -> tuple[float, float, float, float]:
-    return ((1 - 0.5 * t) * t - 0.5) * t, (1.5 * t - 2.5) * t * t + 1, ((2 - 1.5 * t) * t + 0.5) * t, 0.5 * (t - 1) * t * t
+    return (
+        ((1 - 0.5 * t) * t - 0.5) * t,
+        (1.5 * t - 2.5) * t * t + 1,
+        ((2 - 1.5 * t) * t + 0.5) * t,
+        0.5 * (t - 1) * t * t,
+    )
 
 
 @compiled
-def _commonest(colours: tuple[int, int, int, int], weights: tuple[float, float, float, float]) -> int:
+def _commonest(colours: tuple[Colour, ...], weights: tuple[float, float, float, float]) -> Colour:
     """The colour with the most weight: a smoother contour than the nearest pixel gives, and still no new colour."""
     best, most = colours[0], -1.0
     for colour in colours:
@@ -63,7 +74,7 @@ def _commonest(colours: tuple[int, int, int, int], weights: tuple[float, float, 
 
 
 @compiled
-def over(front: int, behind: np.uint32) -> int:
+def over(front: Colour, behind: Colour) -> Colour:
     back = np.int64(behind)
     cover = front >> 24
     if cover == 0:

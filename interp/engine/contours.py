@@ -62,13 +62,12 @@ def _sample(image: Floats, points: Floats) -> Floats:
 
 def _edges(drawing: Drawing) -> tuple[Floats, Floats]:
     """Every edge pixel's position, to a fraction of a pixel, and its normal."""
-    across, down = drawing.slopes
-    steepness = cv2.magnitude(across, down)
+    (across, down), steepness = drawing.slopes, drawing.steepness
     # Pale pencil needs a lower bar than ink.
     strong = min(3.0, 0.3 * float(steepness.max()))
     fixed = [(slope * 64).astype(np.int16) for slope in (across, down)]
     edges = cv2.Canny(fixed[0], fixed[1], 32 * strong, 64 * strong, L2gradient=True)
-    rows, columns = np.nonzero(edges & cv2.dilate(drawing.figure, disc(1)))
+    rows, columns = np.nonzero(cv2.bitwise_and(edges, cv2.dilate(drawing.figure, disc(1))))
     points = np.column_stack([columns, rows]) + 0.5
     normals = np.column_stack([across[rows, columns], down[rows, columns]]).astype(np.float64)
     in_frame = ((drawing.to_picture(points) > 0) & (drawing.to_picture(points) < drawing.size)).all(1)
@@ -91,15 +90,13 @@ def _outline_edges(drawing: Drawing) -> tuple[Floats, Floats]:
 def _looks(drawing: Drawing, points: Floats, normals: Floats) -> Floats:
     tangents = normals[:, ::-1] * (-1, 1)
     half = cv2.pyrDown(drawing.study)
-    inside = cv2.distanceTransform(drawing.figure, cv2.DIST_L2, 3)
-    inside -= cv2.distanceTransform(1 - drawing.figure, cv2.DIST_L2, 3)
+    within, without = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (drawing.figure, 1 - drawing.figure))
     looks = []
     for blur, weight, offsets in LOOKS:
         along, aside = np.array(offsets, float).T[..., None]
         spots = points[:, None] + along * normals[:, None] + aside * tangents[:, None]
         image, scale = (cv2.GaussianBlur(half, (0, 0), blur / 2), 2) if blur else (drawing.study, 1)
         colours = _sample(image, (spots - 0.5) / scale + 0.5)
-        # Measured against the drawing's own contrast, pencil on grey tells as much as bright paint.
         looks.append(weight * colours.reshape(len(points), -1) / len(offsets))
-    looks.append(DEPTH * np.clip(_sample(inside, spots), -16, 32) / len(offsets))
+    looks.append(DEPTH * np.clip(_sample(cv2.subtract(within, without), spots), -16, 32) / len(offsets))
     return np.concatenate(looks, 1, dtype=np.float32)

@@ -15,7 +15,7 @@ LINE_ART_GAP = 8
 MOST_ISLANDS = 120
 
 
-class KeyProblem(ValueError):
+class KeysError(ValueError):
     """A key, or a pair of keys, that cannot be in-betweened. The message names the file and the cause."""
 
 
@@ -68,15 +68,20 @@ class Drawing:
         best_x, best_y = across[0], down[0]
         for x, y in zip(across[1:], down[1:], strict=True):
             # Lightness wins near-ties, so that the slope across ink always points away from the ink.
-            wins = cv2.compare(cv2.magnitude(x, y), 2 * cv2.magnitude(best_x, best_y), cv2.CMP_GT)
+            wins = (x * x + y * y > 4 * (best_x * best_x + best_y * best_y)).view(np.uint8)
             cv2.copyTo(x, wins, best_x)
             cv2.copyTo(y, wins, best_y)
         return best_x, best_y
 
     @cached_property
+    def steepness(self) -> Floats:
+        # OpenCV's own magnitude rounds differently from run to run, and two processes must find the same match.
+        return np.asarray(np.sqrt(self.slopes[0] ** 2 + self.slopes[1] ** 2))
+
+    @cached_property
     def segments(self) -> Indices:
         """(h, w) colour segment of each study pixel, 0 on the paper. Neighbours share the ink between them."""
-        flat = cv2.erode((cv2.magnitude(*self.slopes) < 1.5).astype(np.uint8), disc(1)) & self.figure
+        flat = cv2.erode((self.steepness < 1.5).astype(np.uint8), disc(1)) & self.figure
         _, labels, stats, _ = cv2.connectedComponentsWithStats(flat, connectivity=8)
         rest = (stats[:, cv2.CC_STAT_AREA] < 10).astype(np.uint8)
         rest[0] = 1
@@ -101,16 +106,16 @@ def read_drawing(pixels: Pixels, name: str) -> Drawing:
     pixels = np.ascontiguousarray(pixels)
     paper, noise = _paper(pixels)
     strength = mark_strength(pixels, paper)
-    x, y, width, height = cv2.boundingRect(cv2.compare(strength, noise, cv2.CMP_GT))
+    x, y, width, height = cv2.boundingRect(_above(strength, noise))
     if width == 0:
-        raise KeyProblem(f"{name} is blank: there is nothing drawn on it.")
+        raise KeysError(f"{name} is blank: there is nothing drawn on it.")
     window = np.s_[y : y + height, x : x + width]
     two_valued = _is_two_valued(pixels[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1])
     clear = paper is not None and paper[3] == 0
     marks = _marks(strength[window], noise, exact=two_valued or clear)
     left, top, width, height = cv2.boundingRect(marks)
     if width == 0:
-        raise KeyProblem(f"{name} is blank: there is nothing drawn on it.")
+        raise KeysError(f"{name} is blank: there is nothing drawn on it.")
     marks, x, y = marks[top : top + height, left : left + width], x + left, y + top
 
     unit = _figure_size(marks) / STUDY_SIZE
@@ -121,7 +126,9 @@ def read_drawing(pixels: Pixels, name: str) -> Drawing:
     line_art = cv2.countNonZero(cv2.morphologyEx(marked, cv2.MORPH_OPEN, disc(4))) < 0.3 * cv2.countNonZero(marked)
     if line_art:
         cut = (x == 0, y == 0, x + width == pixels.shape[1], y + height == pixels.shape[0])
-        marked = cv2.morphologyEx(_close_at_frame(marked, cut), cv2.MORPH_CLOSE, disc(LINE_ART_GAP))
+        # Filling while the strokes are fat closes the gaps in a contour.
+        fat = cv2.dilate(_close_at_frame(marked, cut), disc(LINE_ART_GAP))
+        marked = cv2.erode(_solid(fat, keep_holes=False), disc(LINE_ART_GAP))
     # Enclosed white may be white paint, except on studio cels, where exact white is empty.
     figure = _solid(marked, keep_holes=not line_art and (clear or two_valued))
     return Drawing(pixels, paper, two_valued, line_art, origin, unit, study, figure)
@@ -135,6 +142,10 @@ def mark_strength(pixels: Pixels, paper: Pixels | None) -> Mask:
         return cv2.extractChannel(pixels, 3)
     red, green, blue, _ = cv2.split(cv2.absdiff(pixels, np.array(paper, np.float64)))
     return cv2.max(cv2.max(red, green), blue)
+
+
+def _above(strength: Mask, level: float) -> Mask:
+    return cv2.threshold(strength, level, 255, cv2.THRESH_BINARY)[1]
 
 
 def _paper(pixels: Pixels) -> tuple[Pixels | None, float]:
@@ -155,12 +166,12 @@ def _paper(pixels: Pixels) -> tuple[Pixels | None, float]:
 
 
 def _marks(strength: Mask, noise: float, *, exact: bool) -> Mask:
-    faint = cv2.compare(strength, noise, cv2.CMP_GT)
+    faint = _above(strength, noise)
     if exact:
         return faint
     # Compression leaves faint specks, but a pale fill is broad.
-    pale = cv2.morphologyEx(cv2.compare(strength, noise + 2, cv2.CMP_GT), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-    return cv2.bitwise_or(pale, cv2.compare(strength, noise + 12, cv2.CMP_GT))
+    pale = cv2.morphologyEx(_above(strength, noise + 2), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    return cv2.bitwise_or(pale, _above(strength, noise + 12))
 
 
 def _is_two_valued(pixels: Pixels) -> bool:
@@ -173,9 +184,10 @@ def _is_two_valued(pixels: Pixels) -> bool:
     left, middle, right = (rows[y, x + step].astype(np.float32) for step in range(3))
     for colour in (left, middle, right):
         colour[:, :3] *= colour[:, 3:] / 255
-    between = ((middle - left) * (right - middle) >= 0).all(1)
+    # A blend lies on the straight line between the two colours; a thin stripe of a third paint seldom does.
+    detour = sum(np.linalg.norm(end - middle, axis=1) for end in (left, right)) - np.linalg.norm(left - right, axis=1)
     colours = len(np.unique(values[:, 1:][differs]))
-    return bool(colours <= 8 or (colours <= 256 and between.sum() < 0.08 * differs.sum()))
+    return bool(colours <= 8 or (colours <= 256 and (detour < 1).sum() < 0.04 * differs.sum()))
 
 
 def _figure_size(marks: Mask) -> float:
@@ -236,7 +248,7 @@ def _solid(marked: Mask, *, keep_holes: bool) -> Mask:
     _, gaps, stats, _ = cv2.connectedComponentsWithStats(1 - marked, connectivity=4)
     filled = (stats[:, cv2.CC_STAT_AREA] < (150 if keep_holes else np.inf)).astype(np.uint8)
     filled[0], filled[gaps[0, 0]] = 1, 0
-    figure = filled[gaps]
+    figure = filled[np.asarray(gaps, np.int32)]
     count, islands, stats, _ = cv2.connectedComponentsWithStats(figure)
     if count <= MOST_ISLANDS:
         return figure
@@ -244,4 +256,4 @@ def _solid(marked: Mask, *, keep_holes: bool) -> Mask:
     areas = stats[:, cv2.CC_STAT_AREA]
     kept = (areas > min(np.sort(areas[1:])[-MOST_ISLANDS + 1], 30)).astype(np.uint8)
     kept[0], kept[1 + areas[1:].argmax()] = 0, 1
-    return kept[islands]
+    return kept[np.asarray(islands, np.int32)]

@@ -19,7 +19,7 @@ def segments_picture(drawing: Drawing) -> Pixels:
     hsv = np.column_stack([numbers * 68.75 % 180, 110 + numbers % 3 * 45, 250 - numbers % 2 * 35]).astype(np.uint8)
     palette = cv2.cvtColor(cv2.cvtColor(hsv[None], cv2.COLOR_HSV2RGB), cv2.COLOR_RGB2RGBA)[0]
     palette[:, 3] = np.where(numbers, 215, 0)
-    return palette.take(drawing.segments, 0)
+    return np.asarray(palette.take(drawing.segments, 0))
 
 
 def distortion(mesh: Mesh, vertices: Floats) -> Floats:

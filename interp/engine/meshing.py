@@ -1,6 +1,7 @@
 """Step 1: cover a drawing with triangles whose corners lie on its contours."""
 
 from enum import IntEnum
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from interp.engine.drawing import Drawing, disc
 from interp.engine.mesh import Mesh, signed_areas
 from interp.engine.sampling import Sieve
 
-SPACING = 14.0  # study pixels between vertices on a contour
+SPACING, FINE_SPACING = 14.0, 7.0  # study pixels between vertices on a contour
 # The outline is simplified by less than the margin, so it never cuts into the drawing.
 MARGIN, SIMPLIFY = 2, 1.0
 MOST_VERTICES = 2500
@@ -94,7 +95,8 @@ def _segment_contours(segments: Indices, spacing: float) -> Floats:
 
 
 def _triangulate(points: Floats, edges: Indices) -> tuple[Floats, Indices]:
-    triangulation = cdt.Triangulation(
+    # Untyped, since before Python 3.12 an array does not count as the buffer that the library's stubs ask for.
+    triangulation: Any = cdt.Triangulation(
         cdt.VertexInsertionOrder.AS_PROVIDED, cdt.IntersectingConstraintEdges.TRY_RESOLVE, 1e-3
     )
     triangulation.insert_vertices(np.ascontiguousarray(points, np.float64))

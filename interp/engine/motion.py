@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from interp.engine.arrays import Floats, Pixels
-from interp.engine.drawing import KeyProblem, read_drawing
+from interp.engine.drawing import KeysError, read_drawing
 from interp.engine.likeness import misfit
 from interp.engine.matching import Matcher, both_keys, match_keys
 from interp.engine.mesh import Spots
+from interp.engine.meshing import FINE_SPACING, SPACING
 from interp.engine.outline import NO_PINS
 from interp.engine.puppet import Puppet
 from interp.engine.sheet import Sheet, make_sheet
@@ -42,19 +43,22 @@ class Pose(NamedTuple):
 def check_sizes(sizes: Sequence[tuple[int, int]], names: Sequence[str]) -> None:
     if sizes[0] != sizes[1]:
         first, last = (f"{name} is {width} × {height}" for name, (width, height) in zip(names, sizes, strict=True))
-        raise KeyProblem(f"{first} but {last}. Both keys must be the same size.")
+        raise KeysError(f"{first} but {last}. Both keys must be the same size.")
 
 
-def make_sheets(keys: Sequence[Pixels], names: Sequence[str]) -> tuple[Sheet, Sheet]:
-    """Study and mesh two (H, W, 4) keys. Raises KeyProblem if they are blank or differ in size."""
+def make_sheets(keys: Sequence[Pixels], names: Sequence[str], *, fine: bool = False) -> tuple[Sheet, Sheet]:
+    """Study and mesh two (H, W, 4) keys. Raises KeysError if they are blank or differ in size."""
     check_sizes([(key.shape[1], key.shape[0]) for key in keys], names)
-    return both_keys(lambda side: make_sheet(read_drawing(keys[side], names[side])))
+    spacing = FINE_SPACING if fine else SPACING
+    return both_keys(lambda side: make_sheet(read_drawing(keys[side], names[side]), spacing))
 
 
 class Motion:
     """Safe to use from several threads."""
 
-    def __init__(self, sheets: tuple[Sheet, Sheet], matcher: Matcher = Matcher.CONTOURS, pins: Floats = NO_PINS) -> None:
+    def __init__(
+        self, sheets: tuple[Sheet, Sheet], matcher: Matcher = Matcher.CONTOURS, pins: Floats = NO_PINS
+    ) -> None:
         matches = match_keys(sheets, matcher, pins)
         self.puppets = both_keys(lambda side: Puppet(sheets[side], matches[side], side))
         self._lock = threading.Lock()
@@ -63,7 +67,7 @@ class Motion:
         self.changeover = self._quietest_changeover()
 
     def pose(self, t: float, anchors: Sequence[Anchor] = (), changeover: float | None = None) -> Pose:
-        """The mesh at time `t`. In-betweens before `changeover` are drawn from the first key, the rest from the last."""
+        """The mesh at time `t`. Up to `changeover` it is the first key's, and after that the last key's."""
         change = self.changeover if changeover is None else changeover
 
         def side_at(when: float) -> int:

@@ -86,7 +86,9 @@ def fit_outline(sheet: Sheet, other: Sheet, pins: Floats) -> Floats:
     # The kernel's width is absolute, so both outlines are brought to the origin and to one size.
     centres = np.array([outline.mean(0) for outline in outlines])
     radii = np.array([[np.sqrt(outline.var(0).sum())] for outline in outlines])
-    moving, fixed = ((outline - centre) / radius for outline, centre, radius in zip(outlines, centres, radii, strict=True))
+    moving, fixed = (
+        (outline - centre) / radius for outline, centre, radius in zip(outlines, centres, radii, strict=True)
+    )
     vertices = (sheet.mesh.vertices - centres[0]) / radii[0]
     drifts = deformable_cpd(moving, fixed, outliers=0.05, steps=60, pins=(pins - centres) / radii)
     return np.asarray(np.array([vertices, *(drift(vertices) for drift in drifts)]) * radii[1] + centres[1])

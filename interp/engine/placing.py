@@ -11,14 +11,16 @@ from interp.engine.sheet import Sheet
 
 TURNS = np.radians([0, 40, -40, 80, -80, 120, -120, 160, -160])
 # A figure is taken to have turned, or to have gone its own way, only where that fits clearly better.
-TURNING_DOUBT = 0.22  # for each radian
-OWN_WAY_DOUBT = 1.25
+TURNING_DOUBT = 0.12  # for each radian
+OWN_WAY_DOUBT = 0.15
+SPINNING_DOUBT = 0.15
+POOR_FIT = 1.8
 FEWEST_POINTS = 16
 MOST_FIGURES = 8
 
 
 class Placing(NamedTuple):
-    """The map z -> turn * z + shift, and how badly it fits, from 0 to 1."""
+    """The map z -> turn * z + shift, and how badly it fits, as -log of the share of points that find a partner."""
 
     turn: complex
     shift: complex
@@ -42,13 +44,13 @@ def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: F
     held = [np.isin(np.arange(s.mesh.islands.max() + 1), s.mesh.islands[h]) for s, h in zip(sheets, still, strict=True)]
     members = [[np.flatnonzero(s.islands == k) for k in range(len(h))] for s, h in zip(sheets, held, strict=True)]
     whole = _best(sheets[0].contours, sheets[1].contours, pins, anchored=bool(held[0].any()))
+    if len(held[0]) == len(held[1]) == 1:
+        return [[whole], [whole.inverse()]]
+
     placings = [
-        [STAY if is_held and not _spins(placing) else placing for is_held in side]
+        [STAY if is_held else placing for is_held in side]
         for side, placing in zip(held, (whole, whole.inverse()), strict=True)
     ]
-    if len(held[0]) == len(held[1]) == 1:
-        return placings
-
     pinned = [s.mesh.islands[s.mesh.locate(pins[:, side]).corners[:, 0]] for side, s in enumerate(sheets)]
     offers = []
     for a, b in _couples(sheets, members):
@@ -61,10 +63,10 @@ def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: F
         travel = np.linalg.norm(along(first.points).mean(0) - last.points.mean(0)) / _radius(sheets[0].contours)
         if len(joining):
             offers.append((-1.0, a, b, own))
-        elif own.misfit * OWN_WAY_DOUBT < min(along.misfit, 0.85):
+        elif own.misfit + OWN_WAY_DOUBT < min(along.misfit, POOR_FIT):
             # Of two likenesses of one prop, the nearer is meant.
-            offers.append((own.misfit + 0.08 * travel, a, b, own))
-        elif along.misfit < 0.85:
+            offers.append((own.misfit + 0.1 * travel, a, b, own))
+        elif along.misfit < POOR_FIT:
             offers.append((along.misfit, a, b, along))
     taken: set[tuple[int, int]] = set()
     for _, a, b, placing in sorted(offers, key=lambda offer: offer[0]):
@@ -84,10 +86,6 @@ def _couples(sheets: tuple[Sheet, Sheet], members: list[list[Indices]]) -> list[
     return [(a, b) for a in firsts for b in lasts if 0.6 < areas[0][a] / areas[1][b] < 1 / 0.6]
 
 
-def _spins(placing: Placing) -> bool:
-    return abs(np.angle(placing.turn)) > 0.15
-
-
 def _few(contours: Contours) -> Contours:
     return contours.pick(slice(LEVELS[0]))
 
@@ -101,21 +99,17 @@ def _best(first: Contours, last: Contours, pins: Floats, *, anchored: bool) -> P
     scale = float(np.clip(_radius(last) / _radius(first), 0.2, 5))
     first, last = _few(first), _few(last)
     stay = _judged(STAY, first, last)
-    tries = []
-    for angle in TURNS:
-        turn = scale * np.exp(1j * angle)
-        tries.append(_settle(Placing(turn, centres[1] - turn * centres[0]), first, last, pins, (0.5, 0.35, 0.25)))
-        if angle == 0 and not len(pins) and tries[0].misfit < 0.3:
-            break
+    starts = (Placing(turn, centres[1] - turn * centres[0]) for turn in scale * np.exp(1j * TURNS))
+    tries = [_settle(start, first, last, pins, (0.5, 0.35, 0.25)) for start in starts]
 
     def doubted(placing: Placing) -> float:
         missed = np.linalg.norm(placing(pins[:, 0]) - pins[:, 1], axis=1).sum() / max(len(pins), 1) / _radius(last)
-        return float(placing.misfit * (1 + TURNING_DOUBT * abs(np.angle(placing.turn))) + 0.5 * missed)
+        return float(placing.misfit + TURNING_DOUBT * abs(np.angle(placing.turn)) + 2 * missed)
 
     finalists = [tries[0], *sorted(tries[1:], key=doubted)[:2]]
     best = min((_settle(placing, first, last, pins, (0.25, 0.18, 0.12, 0.1)) for placing in finalists), key=doubted)
     # A ball that spins on the spot keeps its outline, which is no reason to hold it.
-    if anchored and not (_spins(best) and best.misfit < 0.7 * stay.misfit):
+    if anchored and not (abs(np.angle(best.turn)) > 0.15 and best.misfit + SPINNING_DOUBT < stay.misfit):
         return stay
     return min(stay, best, key=doubted)
 
@@ -134,4 +128,5 @@ def _settle(placing: Placing, first: Contours, last: Contours, pins: Floats, wid
 
 
 def _judged(placing: Placing, first: Contours, last: Contours) -> Placing:
-    return placing._replace(misfit=misfit(placing.of(first), last, 0.12 * _radius(last), outlier=0.15))
+    found = 1 - misfit(placing.of(first), last, 0.12 * _radius(last), outlier=0.15)
+    return placing._replace(misfit=-float(np.log(found + 1e-3)))

@@ -48,13 +48,15 @@ class Puppet:
         """Close detail, such as a face or a hand, gives less than a plain stretch of cloth."""
         mesh = self.mesh
         detail = mesh.smooth(np.bincount(self.sheet.spots.triangles, minlength=len(mesh.areas)) / mesh.areas, 4)
-        return np.asarray(np.clip(detail / np.average(detail, weights=mesh.areas), 0.5, 2))
+        return np.asarray(np.clip(detail / np.average(detail, weights=mesh.areas), 0.7, 2) ** 2)
 
     def _back_to_front(self) -> Indices:
         """Where the sheet comes to lie over itself, what can still be seen in the other key is in front."""
         mesh, spots = self.mesh, self.sheet.spots
         weight = mesh.areas.sum() / len(spots.triangles) / (DEPTH_SPREAD * self.sheet.drawing.unit) ** 2
-        system = self._system.factor(mesh.areas, np.full(len(mesh.vertices), 1e-6), (spots, np.full(len(spots.triangles), weight)))
+        system = self._system.factor(
+            mesh.areas, np.full(len(mesh.vertices), 1e-6), (spots, np.full(len(spots.triangles), weight))
+        )
         seen = system.solve(spots.spread(weight * self.match.found, len(mesh.vertices))[:, None])[:, 0]
         # Between equals, what travels is more often in front than what stays.
         travel = lengths(self.match.vertices - mesh.vertices)

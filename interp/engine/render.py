@@ -94,7 +94,13 @@ def _crossings(corners: Floats, y: float) -> tuple[float, float]:
 
 @compiled
 def _ink(
-    out: Indices, painter: Indices, triangles: Indices, homes: Indices, points: Indices, colours: Indices, links: Indices
+    out: Indices,
+    painter: Indices,
+    triangles: Indices,
+    homes: Indices,
+    points: Indices,
+    colours: Indices,
+    links: Indices,
 ) -> None:
     """Join each stroke's pixels where they have landed, except where another stretch of the sheet covers them."""
     for a, b in links:

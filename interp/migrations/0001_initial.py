@@ -5,29 +5,43 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('pictures', '0001_initial'),
-        ('projects', '0001_initial'),
+        ("pictures", "0001_initial"),
+        ("projects", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Span',
+            name="Span",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('edits', models.JSONField(default=dict)),
-                ('revision', models.PositiveIntegerField(default=0)),
-                ('changed', models.DateTimeField(auto_now=True)),
-                ('first', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='pictures.picture')),
-                ('last', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='pictures.picture')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='spans', to='projects.project')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                ("edits", models.JSONField(default=dict)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("changed", models.DateTimeField(auto_now=True)),
+                (
+                    "first",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="pictures.picture"
+                    ),
+                ),
+                (
+                    "last",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="pictures.picture"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="spans", to="projects.project"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-changed', '-pk'],
+                "ordering": ["-changed", "-pk"],
             },
         ),
     ]

@@ -124,7 +124,9 @@ export class Overlay {
   #trace(lines) {
     this.context.beginPath();
     for (const line of lines) {
-      line.forEach((point, n) => this.context[n ? "lineTo" : "moveTo"](...this.#view.pictureToStage(point, this.#pane)));
+      line.forEach((point, n) =>
+        this.context[n ? "lineTo" : "moveTo"](...this.#view.pictureToStage(point, this.#pane)),
+      );
     }
   }
 }

@@ -68,7 +68,9 @@ export class AnchorTool {
       return FINISHED;
     }
     const point = this.#pointOnKey(at);
-    const before = existing ? span.edits.anchors[existing] : point && { side: frame.side, point, places: [], reach: this.#reachValue };
+    const before = existing
+      ? span.edits.anchors[existing]
+      : point && { side: frame.side, point, places: [], reach: this.#reachValue };
     if (!before) return null;
 
     const id = (this.#selected = existing ?? newId());

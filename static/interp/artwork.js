@@ -100,7 +100,13 @@ export class Artwork {
     const right = Math.min(x + Math.round(this.#size[0] * scale), Math.round((pane + 1) * view.paneWidth * across));
     const tall = Math.round(this.#size[1] * scale);
     gl.scissor(left, height - y - tall, Math.max(right - left, 0), tall);
-    gl.uniform4f(this.#uniforms.toClip, (2 * scale) / width, (-2 * scale) / height, (2 * x) / width - 1, 1 - (2 * y) / height);
+    gl.uniform4f(
+      this.#uniforms.toClip,
+      (2 * scale) / width,
+      (-2 * scale) / height,
+      (2 * x) / width - 1,
+      1 - (2 * y) / height,
+    );
     this.#fill(this.paper);
     const sheets = [...skins, { frame, tint: NO_TINT }];
     // Opaque paper would hide the skins, so there they go on top, as on a light table.
@@ -136,7 +142,11 @@ export class Artwork {
     const { scale } = this.#view;
     gl.bindTexture(gl.TEXTURE_2D, loaded.texture);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, scale > PIXEL_ZOOM ? gl.NEAREST : gl.LINEAR);
-    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, scale * devicePixelRatio < 0.7 ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR);
+    gl.texParameteri(
+      gl.TEXTURE_2D,
+      gl.TEXTURE_MIN_FILTER,
+      scale * devicePixelRatio < 0.7 ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR,
+    );
     gl.uniform4fv(this.#uniforms.box, box);
     gl.bindBuffer(gl.ARRAY_BUFFER, this.#stream);
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(places), gl.STREAM_DRAW);

@@ -34,25 +34,60 @@ export function commandTable(editor) {
     help: choosing("Shortcuts", ["Shift+Slash", "F1"], () => find("#help", HTMLDialogElement).showModal()),
     replay: choosing("Replay the match", [], () => tools.inspector.replay()),
 
-    undo: editing("Undo", ["Mod+KeyZ"], () => span.history.undo(), when(() => span.history.canUndo)),
-    redo: editing("Redo", ["Mod+Shift+KeyZ", "Mod+KeyY"], () => span.history.redo(), when(() => span.history.canRedo)),
-    remove: editing("Remove the selection", ["Delete", "Backspace"], () => editor.tool.removeSelected?.(), when(() => editor.tool.hasSelection?.())),
+    undo: editing(
+      "Undo",
+      ["Mod+KeyZ"],
+      () => span.history.undo(),
+      when(() => span.history.canUndo),
+    ),
+    redo: editing(
+      "Redo",
+      ["Mod+Shift+KeyZ", "Mod+KeyY"],
+      () => span.history.redo(),
+      when(() => span.history.canRedo),
+    ),
+    remove: editing(
+      "Remove the selection",
+      ["Delete", "Backspace"],
+      () => editor.tool.removeSelected?.(),
+      when(() => editor.tool.hasSelection?.()),
+    ),
     cancel: editing("Cancel a drag, or deselect", ["Escape"], () => editor.cancel()),
-    removeAnchors: editing("Remove all anchors", [], () => tools.anchors.removeAll(), when(() => Object.keys(span.edits.anchors).length)),
-    removePins: editing("Remove all pins", [], () => tools.pins.removeAll(), when(() => Object.keys(span.edits.pins).length)),
+    removeAnchors: editing(
+      "Remove all anchors",
+      [],
+      () => tools.anchors.removeAll(),
+      when(() => Object.keys(span.edits.anchors).length),
+    ),
+    removePins: editing(
+      "Remove all pins",
+      [],
+      () => tools.pins.removeAll(),
+      when(() => Object.keys(span.edits.pins).length),
+    ),
     zip: editing("Export a PNG sequence", ["Mod+KeyE"], () => exportSpan(editor, "zip"), drawn),
     gif: editing("Export a GIF", [], () => exportSpan(editor, "gif"), drawn),
     webp: editing("Export a WebP", [], () => exportSpan(editor, "webp"), drawn),
 
-    play: playing("Play or pause", ["KeyP"], () => player.togglePlay(), { ...drawn, pressed: () => player.mode === "playing" }),
+    play: playing("Play or pause", ["KeyP"], () => player.togglePlay(), {
+      ...drawn,
+      pressed: () => player.mode === "playing",
+    }),
     previous: playing("Previous drawing", ["KeyF", "Comma", "ArrowLeft"], () => step(-1), drawn),
     next: playing("Next drawing", ["KeyG", "Period", "ArrowRight"], () => step(1), drawn),
     first: playing("Key A", ["Home"], () => player.show(0), drawn),
     last: playing("Key B", ["End"], () => player.show(player.last), drawn),
-    flip: playing("Flip with its neighbours", ["KeyR"], () => player.toggleFlip(), { ...drawn, pressed: () => player.mode === "flipping" }),
+    flip: playing("Flip with its neighbours", ["KeyR"], () => player.toggleFlip(), {
+      ...drawn,
+      pressed: () => player.mode === "flipping",
+    }),
 
-    onion: viewing("Onion skin", ["KeyO"], () => (editor.showsOnion = !editor.showsOnion), { pressed: () => editor.showsOnion }),
-    mesh: viewing("Show the mesh", ["KeyM"], () => (editor.showsMesh = !editor.showsMesh), { pressed: () => editor.showsMesh }),
+    onion: viewing("Onion skin", ["KeyO"], () => (editor.showsOnion = !editor.showsOnion), {
+      pressed: () => editor.showsOnion,
+    }),
+    mesh: viewing("Show the mesh", ["KeyM"], () => (editor.showsMesh = !editor.showsMesh), {
+      pressed: () => editor.showsMesh,
+    }),
     paper: viewing("Paper behind a clear drawing", ["KeyB"], () => {
       artwork.paper = PAPERS[(PAPERS.indexOf(artwork.paper) + 1) % PAPERS.length];
     }),

@@ -19,7 +19,10 @@ import { frameName, Strip } from "./strip.js";
 /** @typedef {"anchors" | "pins" | "inspector"} ToolName */
 
 /** @type {[number, number[]][]} The drawing before is red and the one after is green, as in most animation tools. */
-const ONION_SKINS = [[-1, [0.95, 0.2, 0.2, 0.42]], [1, [0.05, 0.65, 0.35, 0.42]]];
+const ONION_SKINS = [
+  [-1, [0.95, 0.2, 0.2, 0.42]],
+  [1, [0.05, 0.65, 0.35, 0.42]],
+];
 
 export class Editor {
   /** @type {ToolName} */
@@ -89,7 +92,9 @@ export class Editor {
   /** @returns {Pane} */
   currentPane() {
     const { frame, player, span } = this;
-    const detail = player.onKey ? this.setup.names[frame.side] : `${Math.round(100 * frame.t)}% · from key ${"AB"[frame.side]}`;
+    const detail = player.onKey
+      ? this.setup.names[frame.side]
+      : `${Math.round(100 * frame.t)}% · from key ${"AB"[frame.side]}`;
     return { frame, caption: `${frameName(span.frames, player.index)} · ${detail}`, onion: true };
   }
 
@@ -98,7 +103,10 @@ export class Editor {
    * @returns {Pane}
    */
   keyPane(side) {
-    return { frame: this.span.frames[side * this.player.last], caption: `Key ${"AB"[side]} · ${this.setup.names[side]}` };
+    return {
+      frame: this.span.frames[side * this.player.last],
+      caption: `Key ${"AB"[side]} · ${this.setup.names[side]}`,
+    };
   }
 
   /** @param {"drag" | "span"} [what] A drag changes only the canvases. */
@@ -147,6 +155,8 @@ export class Editor {
     tool.refresh?.();
     write(find("#hint", HTMLElement), tool.hint());
     write(find("#zoom", HTMLElement), `${Math.round(100 * this.view.scale * devicePixelRatio)}%`);
-    [...this.#captions.children].forEach((caption, pane) => write(/** @type {HTMLElement} */ (caption), panes[pane]?.caption ?? ""));
+    [...this.#captions.children].forEach((caption, pane) =>
+      write(/** @type {HTMLElement} */ (caption), panes[pane]?.caption ?? ""),
+    );
   }
 }

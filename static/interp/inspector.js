@@ -25,7 +25,13 @@ import { outlines, pointAt, pointsOf } from "./geometry.js";
 // In the order of `Source` in interp/engine/meshing.py, and of the legend.
 const SOURCE_COLOURS = [INK.red, INK.orange, INK.blue, INK.green];
 /** @type {[number, string][]} The least distortion, in doublings, that takes each colour. */
-const HEAT = [[2.5, "#a24bffdd"], [1, "#f0384ac0"], [0.5, "#ff8a1fb0"], [0.2, "#ffd83d99"], [0, "#1f8bff30"]];
+const HEAT = [
+  [2.5, "#a24bffdd"],
+  [1, "#f0384ac0"],
+  [0.5, "#ff8a1fb0"],
+  [0.2, "#ffd83d99"],
+  [0, "#1f8bff30"],
+];
 const VEIL = "#ffffff99";
 const REPLAY_STEP_MS = 110;
 const FOUND = 0.4;
@@ -120,7 +126,12 @@ export class Inspector {
     const bands = data.distortion[player.index].map((value) => HEAT.findIndex(([least]) => value >= least));
     const shapes = outlines(state.keys[frame.side].triangles, frame.vertices);
     overlay.fill(shapes, VEIL);
-    HEAT.forEach(([, colour], band) => overlay.fill(shapes.filter((_, f) => bands[f] === band), colour));
+    HEAT.forEach(([, colour], band) =>
+      overlay.fill(
+        shapes.filter((_, f) => bands[f] === band),
+        colour,
+      ),
+    );
   }
 
   /**
@@ -135,17 +146,32 @@ export class Inspector {
     overlay.fill(outlines(triangles, vertices), VEIL);
     if (step === "points") {
       SOURCE_COLOURS.forEach((colour, source) => {
-        overlay.dots(pointsOf(vertices).filter((_, n) => found.sources[n] === source), colour, 2.5);
+        overlay.dots(
+          pointsOf(vertices).filter((_, n) => found.sources[n] === source),
+          colour,
+          2.5,
+        );
       });
     } else if (step === "meshes") {
       overlay.lines(outlines(triangles, vertices), INK.blue, 0.75);
-      overlay.dots(found.still.map((n) => pointAt(vertices, n)), INK.green, 2.5);
+      overlay.dots(
+        found.still.map((n) => pointAt(vertices, n)),
+        INK.green,
+        2.5,
+      );
     } else if (step === "matches") {
       const pairs = pointsOf(found.points).map((point, n) => [point, pointAt(found.partners, n)]);
-      for (const [colour, isFound] of /** @type {const} */ ([[INK.green, true], [INK.red, false]])) {
+      for (const [colour, isFound] of /** @type {const} */ ([
+        [INK.green, true],
+        [INK.red, false],
+      ])) {
         const chosen = pairs.filter((_, n) => found.found[n] > FOUND === isFound);
         overlay.lines(chosen, `${colour}70`, 0.75);
-        overlay.dots(chosen.map(([point]) => point), colour, 1.75);
+        overlay.dots(
+          chosen.map(([point]) => point),
+          colour,
+          1.75,
+        );
       }
     } else {
       const moving = findings[1 - side].steps[Math.min(this.#replay.valueAsNumber, this.#lastStep(1 - side))];
@@ -160,7 +186,8 @@ export class Inspector {
 
   /** @param {string} url */
   #image(url) {
-    const image = this.#images.get(url) ?? Object.assign(new Image(), { src: url, onload: () => this.#editor.invalidate() });
+    const image =
+      this.#images.get(url) ?? Object.assign(new Image(), { src: url, onload: () => this.#editor.invalidate() });
     this.#images.set(url, image);
     return image.naturalWidth ? image : new Image();
   }

@@ -9,7 +9,8 @@ import { find } from "../js/dom.js";
 /** @param {Span} span */
 function status({ link, unsaved, settled, failure }) {
   if (link === "closed") return "No longer available";
-  if (link === "offline") return unsaved ? "Offline · edits kept here until the studio is back" : "Offline · reconnecting";
+  if (link === "offline")
+    return unsaved ? "Offline · edits kept here until the studio is back" : "Offline · reconnecting";
   if (failure) return "Not matched";
   return unsaved ? "Saving…" : settled ? "Saved" : "Drawing…";
 }
@@ -26,7 +27,9 @@ export function write(element, text) {
 export class Panel {
   /** Controls whose `data-edit` names the field of the edits that they set. */
   #controls = [...document.querySelectorAll("input, select")].flatMap((control) =>
-    (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) && control.dataset.edit ? [control] : [],
+    (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) && control.dataset.edit
+      ? [control]
+      : [],
   );
   #status = find("#status", HTMLElement);
   #changeover = find("#changeover", HTMLSelectElement);

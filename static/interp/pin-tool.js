@@ -66,13 +66,25 @@ export class PinTool {
     this.#hovered = null;
     if (!existing && !partner) {
       const begun = (this.#begun = { pane: at.pane, point: at.point });
-      return this.#follow(at, at.point, (point) => (begun.point = point), () => {});
+      return this.#follow(
+        at,
+        at.point,
+        (point) => (begun.point = point),
+        () => {},
+      );
     }
     const id = (this.#selected = existing ?? newId());
-    const pin = existing ? { ...span.edits.pins[id] } : { first: partner ?? at.point, last: partner ?? at.point, [end]: at.point };
+    const pin = existing
+      ? { ...span.edits.pins[id] }
+      : { first: partner ?? at.point, last: partner ?? at.point, [end]: at.point };
     this.#begun = null;
     this.#held = { [id]: pin };
-    return this.#follow(at, pin[end], (point) => (pin[end] = point), () => span.change({ pins: this.#held }));
+    return this.#follow(
+      at,
+      pin[end],
+      (point) => (pin[end] = point),
+      () => span.change({ pins: this.#held }),
+    );
   }
 
   draw() {
@@ -81,8 +93,11 @@ export class PinTool {
     ENDS.forEach((end, pane) => {
       if (!end) return;
       overlay.inPane(pane, () => {
-        pins.forEach(([id, pin], n) => overlay.handle(pin[end], INK.orange, { label: `${n + 1}`, selected: id === this.#selected }));
-        if (this.#begun?.pane === pane) overlay.handle(this.#begun.point, INK.orange, { label: `${pins.length + 1}`, selected: true });
+        pins.forEach(([id, pin], n) =>
+          overlay.handle(pin[end], INK.orange, { label: `${n + 1}`, selected: id === this.#selected }),
+        );
+        if (this.#begun?.pane === pane)
+          overlay.handle(this.#begun.point, INK.orange, { label: `${pins.length + 1}`, selected: true });
         const source = this.#begun ?? this.#hovered;
         const guess = source?.pane === 2 - pane && this.#matchOf(source);
         if (guess) overlay.handle(guess, INK.orange, { hollow: true });
@@ -152,6 +167,8 @@ export class PinTool {
   #pinAt({ pane, point, slack }) {
     const end = ENDS[pane];
     if (!end || !this.#editor.span.state) return null;
-    return Object.entries(this.#editor.span.edits.pins).find(([, pin]) => distance(pin[end], point) < slack)?.[0] ?? null;
+    return (
+      Object.entries(this.#editor.span.edits.pins).find(([, pin]) => distance(pin[end], point) < slack)?.[0] ?? null
+    );
   }
 }

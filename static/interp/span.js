@@ -43,7 +43,8 @@ export class Span {
     this.#socket = new ReconnectingSocket(setup.socket, {
       onOpen: () => {
         this.link = "open";
-        for (const { id, patch, revision } of this.#ahead) if (!revision) this.#socket.send({ type: "edit", id, patch });
+        for (const { id, patch, revision } of this.#ahead)
+          if (!revision) this.#socket.send({ type: "edit", id, patch });
         onChange("span");
       },
       onClose: (final) => {
@@ -77,7 +78,8 @@ export class Span {
   get frames() {
     const live = this.#live;
     // A new pin or cut from someone else may have changed the mesh under the drag.
-    const isLive = (/** @type {Frame} */ frame) => frame.t === live?.t && frame.vertices.length === live.vertices.length;
+    const isLive = (/** @type {Frame} */ frame) =>
+      frame.t === live?.t && frame.vertices.length === live.vertices.length;
     return (this.state?.frames ?? []).map((frame) => (isLive(frame) ? { ...frame, ...live, url: null } : frame));
   }
 
@@ -146,14 +148,14 @@ export class Span {
     const [number, count] = new Uint32Array(data, 0, 2);
     const drag = this.#drag;
     if (!drag || number < drag.first || count !== drag.ids.length) return;
-    const points = new Float32Array(data, 8);
+    const points = new Float32Array(data, 12);
     /** @type {[string, Point][]} */
     const anchors = drag.ids.map((id, n) => [id, [points[2 * n], points[2 * n + 1]]]);
     this.#live = { t: drag.t, vertices: points.subarray(2 * count), anchors: Object.fromEntries(anchors) };
     // Every pointer event that this answers, skipped ones included, shows in the browser's performance timeline.
     for (const [asked, start] of drag.times) {
       if (asked > number) break;
-      performance.measure("drag", { start });
+      performance.measure("drag", { start, detail: { solve: new Float32Array(data, 8, 1)[0], vertices: points.length / 2 - count } });
       drag.times.delete(asked);
     }
     performance.clearMeasures("drag");

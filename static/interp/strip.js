@@ -55,7 +55,10 @@ export class Strip {
       const thumbnail = artwork.textures.get(url)?.thumbnail;
       cell.ariaBusy = String(!thumbnail);
       if (thumbnail && this.#drawn.get(cell) !== thumbnail) {
-        const canvas = Object.assign(find("canvas", HTMLCanvasElement, cell), { width: thumbnail.width, height: thumbnail.height });
+        const canvas = Object.assign(find("canvas", HTMLCanvasElement, cell), {
+          width: thumbnail.width,
+          height: thumbnail.height,
+        });
         canvas.getContext("2d")?.drawImage(thumbnail, 0, 0);
         this.#drawn.set(cell, thumbnail);
       }

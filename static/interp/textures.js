@@ -100,7 +100,7 @@ export class Textures {
       ...exact,
       resizeWidth: Math.ceil(w * factor),
       resizeHeight: Math.ceil(h * factor),
-      resizeQuality: "medium",
+      resizeQuality: "high",
     });
     const shrink = THUMBNAIL_SIDE / Math.max(width, height);
     const thumbnail = await createImageBitmap(whole, left, top, width, height, resized(shrink, width, height));
@@ -112,7 +112,8 @@ export class Textures {
       gl.bindTexture(gl.TEXTURE_2D, entry.loaded.texture);
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
       gl.generateMipmap(gl.TEXTURE_2D);
-      for (const wrap of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, wrap, gl.CLAMP_TO_EDGE);
+      for (const wrap of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T])
+        gl.texParameteri(gl.TEXTURE_2D, wrap, gl.CLAMP_TO_EDGE);
       this.#onLoad();
     }
     bitmap.close();

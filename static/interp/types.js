@@ -24,6 +24,7 @@
  * @property {number} exposure
  * @property {boolean} bounce
  * @property {string} matcher
+ * @property {boolean} fine_mesh
  * @property {number | null} changeover
  * @property {Record<string, Pin>} pins
  * @property {Record<string, Anchor>} anchors

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from animestudio.pictures.reader import PictureError, read_picture
 from animestudio.pictures.writer import png_bytes
-from interp.engine.drawing import KeyProblem
+from interp.engine.drawing import KeysError
 from interp.engine.matching import Matcher, both_keys
 from interp.engine.motion import Motion, make_sheets
 from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
@@ -71,7 +71,7 @@ class Command(BaseCommand):
             # What is left of a longer run would be taken for part of this one.
             for path in earlier:
                 path.unlink()
-        except (PictureError, KeyProblem) as error:
+        except (PictureError, KeysError) as error:
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"Cannot write to {out}: {error.strerror}.") from None

@@ -1,0 +1,167 @@
+"""The editor in a real browser, against a real studio."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from animestudio.character import landmarks
+from tests.interp.drawings import WAVE, character, line_error, marks, on_white, paper
+from tests.interp.editing import Editing
+from tests.studio import wait_until
+
+SIZE = (360, 480)
+KEYS = [character(pose, SIZE) for pose in WAVE]
+MIDDLE = WAVE[0].towards(WAVE[1], 0.5)
+WRIST = np.array(landmarks(MIDDLE, SIZE)["far_wrist"])
+LOWERED = np.add(WRIST, (5, 70))
+
+
+@pytest.fixture
+def opened(studio, page):
+    """A newcomer has made an account and dropped two keys on the page."""
+    studio.sign_up(page)
+    editing = Editing(page)
+    editing.drop(A10=KEYS[1], A9=KEYS[0])
+    editing.settle()
+    return editing
+
+
+@pytest.fixture
+def editing(opened):
+    opened.show("In-between 3")
+    opened.actual_size(SIZE)
+    return opened
+
+
+def has_hand_at(picture, point):
+    x, y = np.round(point).astype(int)
+    return picture[y - 3 : y + 4, x - 3 : x + 4].min() < 200
+
+
+def test_the_newcomers_path(opened, page):
+    editing, caption = opened, page.locator("#captions")
+    for passing in ("In-between 2", "In-between 5", "In-between 1"):
+        page.wait_for_function("name => document.querySelector('#captions').textContent.includes(name)", arg=passing)
+    editing.show("In-between 3")
+    expect(caption).to_contain_text("In-between 3 · 50%")
+    editing.actual_size(SIZE)
+    before = editing.canvas()
+    assert not has_hand_at(before, LOWERED)
+
+    editing.drag(WRIST, LOWERED, release=False)
+    wait_until(lambda: has_hand_at(editing.canvas(), LOWERED), "the drawing to follow the pointer")
+    live = editing.canvas()
+    page.mouse.up()
+    editing.settle()
+    shown, frames = editing.canvas(), editing.download()
+
+    assert len(frames) == 7
+    np.testing.assert_array_equal(frames[::6], KEYS)
+    np.testing.assert_allclose(shown, on_white(frames[3]), atol=1)
+    assert np.abs(live.astype(int) - shown).mean() < 1
+    assert not has_hand_at(shown, WRIST)
+    assert line_error(frames[3][300:], character(MIDDLE, SIZE)[300:]) < 0.3
+    hand_heights = [np.argwhere(marks(frame)[:, int(WRIST[0]) - 10 :])[:, 0].mean() for frame in frames[1:6]]
+    assert np.argmax(hand_heights) == 2
+
+
+def test_edits_are_undone_in_steps_and_outlast_reloads_and_restarts(editing, page, studio):
+    plain = editing.canvas()
+    editing.drag(WRIST, LOWERED)
+    editing.settle()
+    lowered = editing.canvas()
+
+    page.reload()
+    editing.settle()
+    editing.actual_size(SIZE)
+    for keys, expected in [("Escape", lowered), ("Control+z", plain), ("Control+Shift+z", lowered)]:
+        page.keyboard.press(keys)
+        editing.settle()
+        np.testing.assert_array_equal(editing.canvas(), expected)
+
+    studio.kill()
+    expect(page.locator("#status")).to_contain_text("Offline")
+    page.mouse.click(*editing.at(LOWERED), button="right")
+    expect(page.locator("#status")).to_contain_text("edits kept")
+    address = page.url
+    page.close()
+    studio.start()
+    editing.page = page.context.new_page()
+    editing.page.goto(address)
+    editing.settle()
+    editing.actual_size(SIZE)
+    np.testing.assert_array_equal(editing.canvas(), plain)
+
+    studio.kill()
+    editing.drag(WRIST, LOWERED)
+    studio.start()
+    editing.settle()
+    np.testing.assert_array_equal(editing.canvas(), lowered)
+
+
+def test_timing_pins_and_the_inspector(editing, page):
+    page.get_by_label("In-betweens").fill("3")
+    page.get_by_label("Spacing").select_option("slow-out")
+    page.get_by_label("In-betweens").blur()
+    editing.settle()
+    editing.show("In-between 2")
+    expect(page.locator("#captions")).to_contain_text("In-between 2 · 25%")
+    expect(page.locator("#strip button")).to_have_count(5)
+
+    before = editing.canvas()
+    page.keyboard.press("n")
+    editing.settle()
+    page.mouse.click(*editing.at(landmarks(WAVE[0], SIZE)["far_wrist"], 0, 3))
+    page.mouse.click(*editing.at(landmarks(WAVE[1], SIZE)["far_elbow"], 2, 3))
+    page.keyboard.press("a")
+    editing.settle()
+    assert (editing.canvas() != before).any(2).sum() > 500
+
+    page.keyboard.press("i")
+    seen = set()
+    for step, fact in [
+        ("Foreground", "painted, antialiased"),
+        ("Colour segments", "segments"),
+        ("Sampled points", "points"),
+        ("Meshes", "triangles"),
+        ("Matches", "found a partner"),
+        ("CPD converging", "step 5"),
+        ("Distortion", "In-between 2"),
+    ]:
+        page.get_by_label(step, exact=True).check()
+        page.wait_for_function("fact => document.querySelector('#captions').textContent.includes(fact)", arg=fact)
+        overlay = "document.querySelector('#overlay').toDataURL()"
+        seen.add(wait_until(lambda: len(url := page.evaluate(overlay)) > 30_000 and url not in seen and url, step))  # noqa: B023
+    assert len(seen) == 7
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Onion skin")
+
+
+def test_a_pen_drags_and_fingers_pinch(editing, page):
+    devices = page.context.new_cdp_session(page)
+    for kind, point in [("mousePressed", WRIST), ("mouseMoved", LOWERED), ("mouseReleased", LOWERED)]:
+        x, y = editing.at(point)
+        pen = {"type": kind, "x": x, "y": y, "button": "left", "buttons": 1, "pointerType": "pen", "clickCount": 1}
+        devices.send("Input.dispatchMouseEvent", pen)
+    editing.settle()
+    lowered = editing.canvas()
+    assert has_hand_at(lowered, LOWERED)
+
+    page.keyboard.press("o")
+    editing.settle()
+    assert (editing.canvas() != lowered).any(2).sum() > 500
+    x, y = editing.at((180, 200))
+    for kind, spread in [("touchStart", 30), ("touchMove", 60), ("touchMove", 91)]:
+        fingers = [{"x": x + side * spread, "y": y, "id": side + 1} for side in (-1, 1)]
+        devices.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    devices.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(page.locator("#zoom")).to_have_text("300%")
+
+
+def test_a_bad_key_is_explained_and_can_be_replaced(studio, page):
+    studio.sign_up(page)
+    editing = Editing(page)
+    editing.drop(A1=KEYS[0], A2=paper(SIZE))
+    expect(page.get_by_role("alert")).to_contain_text("A2.png is blank")
+    editing.drop(A3=KEYS[1])
+    expect(page.get_by_role("heading", name="A1 to A3")).to_be_visible()

@@ -1,0 +1,88 @@
+import io
+
+import numpy as np
+import pytest
+from django.urls import get_resolver, reverse
+
+from animestudio.pictures.reader import read_picture
+from animestudio.projects.models import Role
+from interp.sample import add_sample_spans
+from interp.spans import edits_of, save_edit
+from tests.interp.drawings import STAND, character, drawn, paper, wave
+
+# The method, the lowest role allowed, and the address's numbers after the span's; None for no span.
+ROUTES = {
+    "spans": ("get", Role.VIEWER, None),
+    "create": ("post", Role.EDITOR, None),
+    "editor": ("get", Role.VIEWER, ()),
+    "rename": ("post", Role.EDITOR, ()),
+    "delete": ("post", Role.EDITOR, ()),
+    "export": ("post", Role.VIEWER, ()),
+    "inspection": ("get", Role.VIEWER, ()),
+    "frame": ("get", Role.VIEWER, (1,)),
+    "plate": ("get", Role.VIEWER, (1,)),
+    "layer": ("get", Role.VIEWER, (1, 0)),
+    "foreground": ("get", Role.VIEWER, (1,)),
+    "segments": ("get", Role.VIEWER, (1,)),
+}
+
+
+def test_no_route_is_left_out():
+    assert {name for name in get_resolver().namespace_dict["interp"][1].reverse_dict if isinstance(name, str)} == {
+        *ROUTES
+    }
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_only_members_with_the_role_get_in(route, span, editor, viewer, outsider, client_for):
+    method, needed, numbers = ROUTES[route]
+
+    def visit(user, project=span.project):
+        url = reverse(f"interp:{route}", args=[project.pk] if numbers is None else [project.pk, span.pk, *numbers])
+        return getattr(client_for(user), method)(url)
+
+    assert visit(None).url.startswith("/sign-in/")
+    assert visit(outsider).status_code == 404
+    if numbers is not None:
+        assert visit(outsider, outsider.memberships.get().project).status_code == 404
+    allowed = (200,) if method == "get" else (302, 400)
+    assert visit(viewer).status_code in ((403,) if needed > Role.VIEWER else allowed)
+    assert visit(editor).status_code in allowed
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"), [(paper(), "B.png is blank"), (character(STAND, (90, 90)), "B.png is 90 × 90")]
+)
+def test_unusable_keys_make_no_span(project, picture, editor, client_for, last, cause):
+    keys = {"first": picture(character(STAND), "A.png").pk, "last": picture(last, "B.png").pk}
+    assert cause in client_for(editor).post(reverse("interp:create", args=[project.pk]), keys).json()["error"]
+    assert not project.spans.exists()
+
+
+def test_another_projects_pictures_cannot_be_keys(span, outsider, client_for):
+    url = reverse("interp:create", args=[outsider.memberships.get().project_id])
+    assert client_for(outsider).post(url, {"first": span.first_id, "last": span.last_id}).status_code == 400
+
+
+def test_a_frames_address_never_gives_another_edits_picture(span, viewer, client_for):
+    client, url = client_for(viewer), f"{span.url('frame', 3)}?v={edits_of(span).frames_digest}"
+    np.testing.assert_array_equal(read_picture(io.BytesIO(client.get(url).content)), drawn(wave(), 0.5))
+    save_edit(span.pk, {"count": 7})
+    assert client.get(url).status_code == 204
+    assert client.get(span.url("frame", 9)).status_code == 404
+
+
+def test_a_name_stays_text(span, editor, client_for):
+    page = client_for(editor).post(span.url("rename"), {"name": "</script><b>走る"}, follow=True).text
+    assert "&lt;/script&gt;&lt;b&gt;走る" in page
+    assert "<b>" not in page
+
+
+def test_deleting_a_span_keeps_its_keys(span, editor, client_for):
+    client_for(editor).post(span.url("delete"))
+    assert (span.project.spans.count(), span.project.pictures.count()) == (0, 2)
+
+
+def test_the_sample_project_has_spans(project):
+    add_sample_spans(project)
+    assert [span.name for span in project.spans.all()] == ["Wave", "Hop", "Cheer"]

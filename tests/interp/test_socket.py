@@ -1,0 +1,91 @@
+import struct
+
+import numpy as np
+import pytest
+from asgiref.sync import sync_to_async
+
+from animestudio.projects.sockets import NO_ACCESS, NOT_FOUND
+from interp.models import Span
+
+ANCHOR = {"side": 0, "point": [240, 100], "places": [[0.5, 260, 110]]}
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def join(span, open_socket):
+    async def connect(user):
+        socket = await open_socket(user, f"/ws/projects/{span.project_id}/spans/{span.pk}/")
+        return socket, socket.accepted and await socket.receive()
+
+    return connect
+
+
+def edit(patch):
+    return {"type": "edit", "id": "e1", "patch": patch}
+
+
+def drag(number, x=260):
+    return {"type": "drag", "number": number, "t": 0.5, "id": "a", "anchor": ANCHOR | {"places": [[0.5, x, 110]]}}
+
+
+async def revision(span):
+    return (await Span.objects.aget(pk=span.pk)).revision
+
+
+async def test_strangers_and_outsiders_are_kept_out(span, outsider, join, open_socket):
+    for user in (None, outsider):
+        assert not (await join(user))[0].accepted
+    elsewhere = (await outsider.memberships.aget()).project_id
+    socket = await open_socket(outsider, f"/ws/projects/{elsewhere}/spans/{span.pk}/")
+    assert await socket.receive() == {"closed": NOT_FOUND}
+
+
+async def test_a_viewer_sees_edits_but_cannot_make_them(span, editor, viewer, join):
+    (watching, _), (working, _) = await join(viewer), await join(editor)
+    await watching.send(drag(1))
+    await watching.send(edit({"count": 2}))
+    assert (await watching.receive())["type"] == "refused"
+    await working.send(edit({"count": 3}))
+    assert await working.receive() == {"type": "saved", "id": "e1", "revision": 1}
+    assert [frame["t"] for frame in (await watching.receive())["frames"]] == [0, 0.25, 0.5, 0.75, 1]
+
+
+async def test_a_drag_shows_what_saving_it_gives_and_saves_nothing(span, editor, join):
+    socket, _ = await join(editor)
+    await socket.send(drag(7))
+    answer = await socket.receive()
+    assert struct.unpack_from("<II", answer) == (7, 1)
+    points = np.frombuffer(answer, "<f4", offset=12)
+    np.testing.assert_allclose(points[:2], (260, 110), atol=0.05)
+    assert await revision(span) == 0
+    await socket.send(edit({"anchors": {"a": ANCHOR}}))
+    await socket.receive()
+    np.testing.assert_allclose((await socket.receive())["frames"][3]["vertices"], points[2:], atol=0.01)
+
+
+async def test_a_burst_of_drags_ends_on_the_newest(editor, join):
+    socket, _ = await join(editor)
+    for number in range(1, 61):
+        await socket.send(drag(number, 240 + number))
+    numbers = [0]
+    while numbers[-1] < 60:
+        numbers.append(struct.unpack_from("<I", await socket.receive())[0])
+    assert numbers == sorted(numbers)
+    assert len(numbers) < 60
+
+
+@pytest.mark.parametrize("message", ["", "[" * 5000, b"\x00", {"type": "drag"}, edit({"count": -1})], ids=range(5))
+async def test_nonsense_is_refused_and_the_socket_lives_on(span, editor, join, message):
+    socket, _ = await join(editor)
+    await socket.send(message)
+    assert (await socket.receive())["type"] == "refused"
+    await socket.send(edit({"count": 2}))
+    assert (await socket.receive())["revision"] == 1
+
+
+async def test_a_removed_member_is_told_nothing_more(span, owner, editor, join):
+    (removed, _), (working, _) = await join(editor), await join(owner)
+    await sync_to_async(editor.memberships.all().delete)()
+    await working.send(edit({"count": 2}))
+    assert await removed.receive() == {"closed": NO_ACCESS}
