@@ -32,7 +32,7 @@ LAST_JOB_STATE = """async () => {
 
 
 def key(pose):
-    return np.maximum(*(draw_character(replace(pose, x=x), SIZE) for x in PLACES))
+    return np.max([draw_character(replace(pose, x=x), SIZE) for x in PLACES], 0)
 
 
 def drag(editing, start, moves):
@@ -56,7 +56,9 @@ def drag(editing, start, moves):
 def report(name, rows):
     latency, solve, vertices = rows.T
     figures = [f"{np.median(times):5.2f} median, {np.percentile(times, 95):5.2f} p95" for times in (solve, latency)]
-    print(f"{name:16} {vertices[0]:.0f} vertices, {len(rows)} moves. Solve {figures[0]} ms; to the browser {figures[1]} ms")
+    print(
+        f"{name:16} {vertices[0]:.0f} vertices, {len(rows)} moves. Solve {figures[0]} ms; to the browser {figures[1]} ms"
+    )
 
 
 def timed(name, editing, action):
@@ -82,7 +84,9 @@ def main():
         page.go_back()
         timed("Drop two 1080p keys, to all exact frames", editing, lambda: editing.drop(**keys))
         page.keyboard.press("i")
-        timed("Match again on the fine mesh", editing, lambda: page.get_by_label("Mesh", exact=True).select_option("true"))
+        timed(
+            "Match again on the fine mesh", editing, lambda: page.get_by_label("Mesh", exact=True).select_option("true")
+        )
         page.keyboard.press("a")
         editing.actual_size(SIZE)
         page.evaluate(OBSERVE)

@@ -116,7 +116,7 @@ def find_chromium():
 @contextmanager
 def chromium():
     """A headless browser whose WebGL runs in software."""
-    flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
+    flags = ["--enable-unsafe-swiftshader", "--disable-quic"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         try:

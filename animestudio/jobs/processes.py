@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import signal
 import sys
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from threading import Thread
 
@@ -27,6 +28,10 @@ def _run(function: str, *args: str) -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(15)
+    if sys.platform == "linux":
+        # A nice process still finishes its time slice, which a drag would wait for. An idle one gives way at once.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches every process, and the parent acts on it.
     Thread(target=_exit_with_parent, daemon=True).start()
     django.setup()

@@ -10,29 +10,32 @@ from interp.engine.system import HARD, System
 # Always this many rounds from the same start, so that a pose depends on the edits alone and not on the drag's path.
 ROUNDS = 7
 GRIP = 15.0  # how much stiffer the drawing is right at an anchor, which would otherwise pull out a spike
+PULL = 100 * HARD
 FADE = 0.6  # the share of the reach at which the drawing starts to be held back
 
 
 class Bender:
-    """The factored system for one set of anchors. Moving them costs only back-substitutions."""
+    """The factored system for one set of anchors, over only what they reach. Moving them costs back-substitutions."""
 
-    def __init__(self, system: System, spots: Spots, reaches: Floats, firmness: Floats) -> None:
+    def __init__(self, mesh: Mesh, spots: Spots, reaches: Floats, firmness: Floats) -> None:
         """`reaches` is how far along the drawing each anchor pulls, in pixels. `firmness` is (F,), about 1."""
-        self._system, self._spots = system, spots
-        mesh = system.mesh
         nearness = _nearness(mesh, spots, reaches)
-        self._stiffness = mesh.areas * firmness * (1 + GRIP / (1 + (nearness[mesh.triangles].min(1) / 0.08) ** 2))
+        stiffness = mesh.areas * firmness * (1 + GRIP / (1 + (nearness[mesh.triangles].min(1) / 0.08) ** 2))
         nearness[_dangling(mesh, spots, nearness > FADE)] = FADE
-        self._free = nearness < 1
-        held_back = np.clip((nearness - FADE) / (1 - FADE), 0, 1)
-        springs = 1000 * mesh.masses / reaches.max() ** 2 * (held_back**2 + 1e-7)
-        system.factor(self._stiffness, np.where(self._free, springs, HARD), (spots, np.full(len(reaches), 100 * HARD)))
+        reached = np.flatnonzero(nearness[mesh.triangles].min(1) < 1)
+        self._mesh, self._used = mesh.piece(reached)
+        held_back = np.maximum(nearness[self._used] - FADE, 0) / (1 - FADE)
+        self._free, self._stiffness = held_back < 1, stiffness[reached]
+        springs = np.where(self._free, 1000 * self._mesh.masses / reaches.max() ** 2 * (held_back**2 + 1e-7), HARD)
+        triangles = np.searchsorted(reached, spots.triangles)
+        self._spots = Spots(triangles, self._mesh.triangles[triangles], spots.weights)
+        self._system = System(self._mesh).factor(self._stiffness, springs, (self._spots, np.full(len(reaches), PULL)))
 
     def bend(self, vertices: Floats, offsets: Floats) -> Floats:
         """`vertices`, (V, 2), bent so that each anchor moves by its row of `offsets`."""
-        mesh = self._system.mesh
-        turn, shear = mesh.strain(vertices)
-        pulls = np.column_stack([self._spots.spread(100 * HARD * offset, len(vertices)) for offset in offsets.T])
+        mesh = self._mesh
+        turn, shear = mesh.strain(vertices[self._used])
+        pulls = np.column_stack([self._spots.spread(PULL * offset, len(self._used)) for offset in offsets.T])
         shift = ahead = self._system.solve(pulls)
         gradients = as_complex(mesh.gradients)
         for done in range(ROUNDS):
@@ -41,7 +44,9 @@ class Bender:
             before, shift = shift, self._system.solve(forces)
             # Nesterov's momentum: a limb swings round in a few rounds, where plain ones take dozens.
             ahead = shift + (done + 2) / (done + 3.5) * (shift - before)
-        return np.asarray(vertices + shift * self._free[:, None])
+        bent = vertices.copy()
+        bent[self._used] += shift * self._free[:, None]
+        return bent
 
 
 def _nearness(mesh: Mesh, spots: Spots, reaches: Floats) -> Floats:

@@ -74,6 +74,11 @@ class Mesh:
         """(V,) number of the connected piece that each vertex is in."""
         return np.asarray(connected_components(self.edges, directed=False)[1])
 
+    def piece(self, triangles: Indices) -> tuple["Mesh", Indices]:
+        """The mesh of only these triangles, and the number here of each of its vertices."""
+        used, corners = np.unique(self.triangles[triangles], return_inverse=True)
+        return Mesh(self.vertices[used], corners.reshape(-1, 3).astype(np.int32)), used
+
     def smooth(self, values: Floats, rounds: int = 1) -> Floats:
         """Average a value for each triangle, (F,), with the triangles around it."""
         for _ in range(rounds):

@@ -12,7 +12,7 @@ from interp.engine.drawing import Drawing, disc
 from interp.engine.mesh import Mesh, signed_areas
 from interp.engine.sampling import Sieve
 
-SPACING, FINE_SPACING = 14.0, 7.0  # study pixels between vertices on a contour
+SPACING, FINE_SPACING = 14.0, 6.0  # study pixels between vertices on a contour
 # The outline is simplified by less than the margin, so it never cuts into the drawing.
 MARGIN, SIMPLIFY = 2, 1.0
 MOST_VERTICES = 2500
@@ -49,8 +49,8 @@ def build_mesh(drawing: Drawing, spacing: float = SPACING) -> tuple[Mesh, Indice
     vertices, triangles = _triangulate(np.concatenate([outline, contours, interior]), edges)
     # Crossing outlines add vertices of their own.
     sources = np.pad(sources, (0, len(vertices) - len(sources)), constant_values=Source.OUTLINE)
-    used, triangles = np.unique(triangles[signed_areas(vertices, triangles) > 1e-3], return_inverse=True)
-    mesh = Mesh(drawing.to_picture(vertices[used]), triangles.reshape(-1, 3).astype(np.int32))
+    sound = np.flatnonzero(signed_areas(vertices, triangles) > 1e-3)
+    mesh, used = Mesh(drawing.to_picture(vertices), triangles).piece(sound)
     return mesh, sources[used].astype(np.uint8)
 
 

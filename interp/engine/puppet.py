@@ -23,7 +23,6 @@ class Puppet:
         self.mesh = sheet.mesh
         self.edge = FrameEdge(sheet.drawing, sheet.mesh)
         self._tween = Tween(sheet.mesh, match.vertices, match.still, match.headings)
-        self._system = System(sheet.mesh)
         self._bender: tuple[bytes, Bender] | None = None
         self.plate, self.layers = cut_out(sheet.drawing, sheet.mesh, self._back_to_front())
 
@@ -34,7 +33,7 @@ class Puppet:
     def bend(self, vertices: Floats, spots: Spots, reaches: Floats, offsets: Floats) -> Floats:
         anchors = spots.triangles.tobytes() + spots.weights.tobytes() + reaches.tobytes()
         if self._bender is None or self._bender[0] != anchors:
-            self._bender = anchors, Bender(self._system, spots, reaches, self._firmness)
+            self._bender = anchors, Bender(self.mesh, spots, reaches, self._firmness)
         return self.edge.attach(self._bender[1].bend(vertices, offsets))
 
     def draw(self, vertices: Floats) -> Pixels:
@@ -54,7 +53,7 @@ class Puppet:
         """Where the sheet comes to lie over itself, what can still be seen in the other key is in front."""
         mesh, spots = self.mesh, self.sheet.spots
         weight = mesh.areas.sum() / len(spots.triangles) / (DEPTH_SPREAD * self.sheet.drawing.unit) ** 2
-        system = self._system.factor(
+        system = System(mesh).factor(
             mesh.areas, np.full(len(mesh.vertices), 1e-6), (spots, np.full(len(spots.triangles), weight))
         )
         seen = system.solve(spots.spread(weight * self.match.found, len(mesh.vertices))[:, None])[:, 0]

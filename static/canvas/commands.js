@@ -28,12 +28,12 @@ const NAMES = {
 
 /** @param {string} chord */
 function spell(chord) {
-  if (chord === "Shift+Slash") return "?";
   return chord.replace(/\w+/g, (key) => NAMES[key] ?? key.replace(/^(Key|Digit)/, ""));
 }
 
 /** @param {KeyboardEvent} event */
 function chordOf(event) {
+  if (event.key === "?") return "?";
   // Undo follows the letter, which German and French keyboards put elsewhere.
   const modified = event.ctrlKey || event.metaKey;
   const key = modified && /^[a-z]$/i.test(event.key) ? `Key${event.key.toUpperCase()}` : event.code;

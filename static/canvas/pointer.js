@@ -51,6 +51,8 @@ export class PointerInput {
     this.#tool = tool;
     stage.addEventListener("pointerdown", (event) => this.#down(event));
     stage.addEventListener("pointermove", (event) => this.#move(event));
+    // Where the browser offers them, raw updates reach a drag up to a display frame sooner.
+    stage.addEventListener("pointerrawupdate", (event) => this.busy && this.#move(/** @type {PointerEvent} */ (event)));
     stage.addEventListener("pointerup", (event) => this.#up(event));
     stage.addEventListener("pointercancel", (event) => this.#up(event));
     stage.addEventListener("pointerleave", () => tool().hover?.(null));
@@ -130,6 +132,7 @@ export class PointerInput {
     const now = this.#onStage(event);
     const before = this.#navigating.get(event.pointerId);
     if (this.#active?.pointer === event.pointerId) {
+      if (distance(now, this.#active.last) === 0) return;
       this.#active.last = now;
       this.#active.gesture.move(this.#touchpoint(event, this.#active.pane));
     } else if (before) {

@@ -88,7 +88,7 @@ export class AnchorTool {
         if (!moved) return;
         held.place = [start[0] + x - at.point[0], start[1] + y - at.point[1]];
         span.drag(frame.t, id, this.#placed(before, frame.t, held.place), time);
-        this.#editor.invalidate("drag");
+        this.#editor.invalidate("handles");
       },
       end: () => {
         if (moved || !existing) span.change({ anchors: { [id]: this.#placed(before, frame.t, held.place) } });

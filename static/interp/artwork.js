@@ -1,6 +1,7 @@
 // Draws frames with WebGL: the server's exact picture where it has arrived, and otherwise the key on its mesh.
 
 import { sizeCanvas } from "../canvas/overlay.js";
+import { movedBox } from "./geometry.js";
 import { Textures } from "./textures.js";
 
 /** @import { Point, View } from "../canvas/view.js" */
@@ -33,6 +34,7 @@ void main() {
 }`;
 
 const BACKDROP = 0.078;
+const PANE_GAP = 2;
 const NO_TINT = [0, 0, 0, 0];
 const QUAD = [0, 1, 2, 2, 1, 3];
 // Above this zoom, pixels are shown as squares, as in a paint program.
@@ -45,6 +47,8 @@ export class Artwork {
   #view;
   #size;
   #quad;
+  /** @type {Frame[]} What each pane shows. */
+  #shown = [];
   /** @type {Record<string, WebGLUniformLocation | null>} */
   #uniforms = {};
   /** @type {WeakMap<object, WebGLBuffer>} */
@@ -59,7 +63,12 @@ export class Artwork {
    * @param {() => void} onChange
    */
   constructor(canvas, view, size, onChange) {
-    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+    const gl = canvas.getContext("webgl2", {
+      alpha: false,
+      antialias: false,
+      depth: false,
+      preserveDrawingBuffer: true,
+    });
     if (!gl) throw new Error("The editor needs WebGL 2, which this browser has turned off.");
     this.#gl = gl;
     this.#view = view;
@@ -88,18 +97,26 @@ export class Artwork {
    * @param {State} state
    * @param {Frame} frame
    * @param {{ frame: Frame, tint: number[] }[]} skins
+   * @param {boolean} dragOnly Then only what has moved is drawn again, which a slow graphics card needs.
    */
-  draw(pane, { keys }, frame, skins) {
+  draw(pane, { keys }, frame, skins, dragOnly) {
     const [gl, view] = [this.#gl, this.#view];
     const [across, down] = [gl.canvas.width / view.width, gl.canvas.height / view.height];
     // Whole device pixels, so that a drawing at 100% is not blurred.
     const [x, y] = view.pictureToStage([0, 0], pane).map((value, axis) => Math.round(value * (axis ? down : across)));
     const { width, height } = gl.canvas;
     const scale = view.scale * devicePixelRatio;
-    const left = Math.max(x, Math.round(pane * view.paneWidth * across) + (pane ? 2 : 0));
-    const right = Math.min(x + Math.round(this.#size[0] * scale), Math.round((pane + 1) * view.paneWidth * across));
-    const tall = Math.round(this.#size[1] * scale);
-    gl.scissor(left, height - y - tall, Math.max(right - left, 0), tall);
+    const before = this.#shown[pane];
+    this.#shown[pane] = frame;
+    const patch = dragOnly && !before?.url && before?.t === frame.t;
+    const box = patch ? movedBox(keys[frame.side].triangles, before.vertices, frame.vertices) : [0, 0, ...this.#size];
+    const [left, top, right, bottom] = box.map((edge, n) => {
+      const within = Math.min(Math.max(edge * scale + (n < 2 ? -1 : 1), 0), this.#size[n % 2] * scale);
+      return Math.round(within) + (n % 2 ? y : x);
+    });
+    const from = Math.max(left, Math.round(pane * view.paneWidth * across) + (pane ? PANE_GAP : 0));
+    const to = Math.min(right, Math.round((pane + 1) * view.paneWidth * across));
+    gl.scissor(from, height - bottom, Math.max(to - from, 0), Math.max(bottom - top, 0));
     gl.uniform4f(
       this.#uniforms.toClip,
       (2 * scale) / width,
@@ -112,6 +129,7 @@ export class Artwork {
     // Opaque paper would hide the skins, so there they go on top, as on a light table.
     if (!keys[frame.side].transparent) sheets.reverse();
     for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint);
+    gl.flush();
   }
 
   /**

@@ -31,7 +31,7 @@ export function commandTable(editor) {
     anchors: tool("anchors", "Anchors", "KeyA", false),
     pins: tool("pins", "Pins", "KeyN"),
     inspector: tool("inspector", "Step inspector", "KeyI", false),
-    help: choosing("Shortcuts", ["Shift+Slash", "F1"], () => find("#help", HTMLDialogElement).showModal()),
+    help: choosing("Shortcuts", ["?", "F1"], () => find("#help", HTMLDialogElement).showModal()),
     replay: choosing("Replay the match", [], () => tools.inspector.replay()),
 
     undo: editing(

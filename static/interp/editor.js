@@ -32,7 +32,9 @@ export class Editor {
   #root = find("#editor", HTMLElement);
   #captions = find("#captions", HTMLElement);
   #request = 0;
-  #controlsAreStale = true;
+  #spanIsStale = true;
+  #verticesAreStale = false;
+  #paintedEarly = false;
   #hasBegun = false;
   #pointer;
   #commands;
@@ -109,27 +111,46 @@ export class Editor {
     };
   }
 
-  /** @param {"drag" | "span"} [what] A drag changes only the canvases. */
+  /** @param {"handles" | "vertices" | "span"} [what] */
   invalidate(what = "span") {
-    this.#controlsAreStale ||= what === "span";
+    this.#spanIsStale ||= what === "span";
+    // New vertices go to the graphics card at once, so that it is done by the time the next frame is due.
+    if (what === "vertices") {
+      this.#verticesAreStale = this.#paintedEarly;
+      if (!this.#paintedEarly && !this.#spanIsStale) this.#paintArtwork(true);
+      this.#paintedEarly = true;
+    }
     if (!this.#request) this.#request = requestAnimationFrame(() => this.#paint());
   }
 
   #paint() {
     const { state } = this.span;
-    if (state && !this.#hasBegun) this.#begin(state);
-    const panes = state ? this.tool.panes(state) : [];
-    if (state && panes.length !== this.view.panes) this.view.split(panes.length);
+    if (this.#spanIsStale) {
+      if (state && !this.#hasBegun) this.#begin(state);
+      const panes = state ? this.tool.panes(state) : [];
+      if (state && panes.length !== this.view.panes) this.view.split(panes.length);
+      this.#spanIsStale = false;
+      this.#refreshControls(panes);
+      this.#paintArtwork(false);
+    } else if (this.#verticesAreStale) {
+      this.#paintArtwork(true);
+    }
+    this.#verticesAreStale = this.#paintedEarly = false;
     this.#request = 0;
-    if (this.#controlsAreStale) this.#refreshControls(panes);
-    this.artwork.clear();
     this.overlay.clear();
+    if (state) this.tool.draw(state);
+  }
+
+  /** @param {boolean} dragOnly Whether nothing but the dragged frame's vertices has changed. */
+  #paintArtwork(dragOnly) {
+    const { state, frames } = this.span;
+    if (!dragOnly) this.artwork.clear();
     if (!state) return;
-    const { frames } = this.span;
     const skins = ONION_SKINS.map(([step, tint]) => ({ frame: frames[this.player.index + step], tint }));
     const shown = this.showsOnion && this.player.mode === "still" ? skins.filter(({ frame }) => frame) : [];
-    panes.forEach(({ frame, onion }, pane) => this.artwork.draw(pane, state, frame, onion ? shown : []));
-    this.tool.draw(state);
+    this.tool
+      .panes(state)
+      .forEach(({ frame, onion }, pane) => this.artwork.draw(pane, state, frame, onion ? shown : [], dragOnly));
   }
 
   /** @param {State} state */
@@ -143,7 +164,6 @@ export class Editor {
   /** @param {Pane[]} panes */
   #refreshControls(panes) {
     const { span, tool } = this;
-    this.#controlsAreStale = false;
     this.#panel.refresh();
     this.#commands.refreshButtons();
     const gone = span.link === "closed" ? "This span was deleted, or you are no longer a member of its project." : "";

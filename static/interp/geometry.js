@@ -52,3 +52,23 @@ export function carry([x, y], triangles, from, to, slack = 0) {
   }
   return found;
 }
+
+/**
+ * Left, top, right and bottom around every triangle that differs between two poses, in both of them.
+ * @param {number[]} triangles
+ * @param {ArrayLike<number>} before
+ * @param {ArrayLike<number>} after
+ */
+export function movedBox(triangles, before, after) {
+  const box = [Infinity, Infinity, -Infinity, -Infinity];
+  const moved = (/** @type {number} */ n) => before[2 * n] !== after[2 * n] || before[2 * n + 1] !== after[2 * n + 1];
+  for (let f = 0; f < triangles.length; f += 3) {
+    if (!moved(triangles[f]) && !moved(triangles[f + 1]) && !moved(triangles[f + 2])) continue;
+    for (let k = 0; k < 6; k++) {
+      const [axis, n] = [k % 2, 2 * triangles[f + (k >> 1)] + (k % 2)];
+      box[axis] = Math.min(box[axis], before[n], after[n]);
+      box[axis + 2] = Math.max(box[axis + 2], before[n], after[n]);
+    }
+  }
+  return box;
+}

@@ -42,7 +42,7 @@ export class PinTool {
   /** @param {Touchpoint | null} at */
   hover(at) {
     this.#hovered = at && this.#isOnDrawing(at) ? at : null;
-    this.#editor.invalidate("drag");
+    this.#editor.invalidate("handles");
     return at && this.#pinAt(at) ? "move" : this.#hovered ? "crosshair" : "grab";
   }
 
@@ -136,7 +136,7 @@ export class PinTool {
     return {
       move: ({ point: [x, y] }) => {
         put([start[0] + x - at.point[0], start[1] + y - at.point[1]]);
-        this.#editor.invalidate("drag");
+        this.#editor.invalidate("handles");
       },
       end() {
         keep();

@@ -29,7 +29,7 @@ export class Span {
 
   /**
    * @param {Setup} setup
-   * @param {(what: "drag" | "span") => void} onChange
+   * @param {(what: "vertices" | "span") => void} onChange
    */
   constructor(setup, onChange) {
     this.#onChange = onChange;
@@ -155,10 +155,13 @@ export class Span {
     // Every pointer event that this answers, skipped ones included, shows in the browser's performance timeline.
     for (const [asked, start] of drag.times) {
       if (asked > number) break;
-      performance.measure("drag", { start, detail: { solve: new Float32Array(data, 8, 1)[0], vertices: points.length / 2 - count } });
+      performance.measure("drag", {
+        start,
+        detail: { solve: new Float32Array(data, 8, 1)[0], vertices: points.length / 2 - count },
+      });
       drag.times.delete(asked);
     }
     performance.clearMeasures("drag");
-    this.#onChange("drag");
+    this.#onChange("vertices");
   }
 }
