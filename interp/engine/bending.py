@@ -35,7 +35,7 @@ class Bender:
         """`vertices`, (V, 2), bent so that each anchor moves by its row of `offsets`."""
         mesh = self._mesh
         turn, shear = mesh.strain(vertices[self._used])
-        pulls = np.column_stack([self._spots.spread(PULL * offset, len(self._used)) for offset in offsets.T])
+        pulls = self._spots.spread(PULL * offsets, len(self._used))
         shift = ahead = self._system.solve(pulls)
         gradients = as_complex(mesh.gradients)
         for done in range(ROUNDS):

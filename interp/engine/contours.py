@@ -11,13 +11,13 @@ from interp.engine.sampling import Sieve
 
 # How many points each level of detail aims for. A level holds all the points of those before it.
 LEVELS = (220, 900, 2600)
-# Where a point looks, in study pixels: (blur, weight, [(along the normal, along the contour), ...]).
-LOOKS = (
-    (0.0, 1.0, [(-1.5, 0), (2, 0)]),
-    (2.0, 1.0, [(-6, 0), (6, 0)]),
-    (6.0, 1.0, [(-16, 0), (16, 0), (0, -16), (0, 16)]),
+# Where a point looks, in study pixels: (blur, [(along the normal, along the contour), ...]).
+LOOKS: tuple[tuple[float, list[tuple[float, float]]], ...] = (
+    (0.0, [(-1.5, 0), (2, 0)]),
+    (2.0, [(-6, 0), (6, 0)]),
+    (6.0, [(-16, 0), (16, 0), (0, -16), (0, 16)]),
+    (16.0, [(-40, 0), (40, 0), (0, -40), (0, 40)]),
 )
-DEPTH = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,14 +89,18 @@ def _outline_edges(drawing: Drawing) -> tuple[Floats, Floats]:
 
 def _looks(drawing: Drawing, points: Floats, normals: Floats) -> Floats:
     tangents = normals[:, ::-1] * (-1, 1)
-    half = cv2.pyrDown(drawing.study)
-    within, without = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (drawing.figure, 1 - drawing.figure))
-    looks = []
-    for blur, weight, offsets in LOOKS:
+
+    def around(offsets: list[tuple[float, float]]) -> Floats:
         along, aside = np.array(offsets, float).T[..., None]
-        spots = points[:, None] + along * normals[:, None] + aside * tangents[:, None]
-        image, scale = (cv2.GaussianBlur(half, (0, 0), blur / 2), 2) if blur else (drawing.study, 1)
-        colours = _sample(image, (spots - 0.5) / scale + 0.5)
-        looks.append(weight * colours.reshape(len(points), -1) / len(offsets))
-    looks.append(DEPTH * np.clip(_sample(cv2.subtract(within, without), spots), -16, 32) / len(offsets))
+        return np.asarray(points[:, None] + along * normals[:, None] + aside * tangents[:, None])
+
+    looks, image, scale = [], drawing.study, 1
+    for blur, offsets in LOOKS:
+        while 2 * scale <= blur:
+            image, scale = cv2.pyrDown(image), 2 * scale
+        seen = cv2.GaussianBlur(image, (0, 0), blur / scale) if blur else image
+        looks.append(_sample(seen, (around(offsets) - 0.5) / scale + 0.5).reshape(len(points), -1) / len(offsets))
+    # How deep in the figure its surroundings lie is all that tells one stroke of line art from another.
+    within, without = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (drawing.figure, 1 - drawing.figure))
+    looks.append(np.clip(_sample(cv2.subtract(within, without), around(LOOKS[2][1])), -16, 32) / 4)
     return np.concatenate(looks, 1, dtype=np.float32)

@@ -1,32 +1,126 @@
-"""Take a key apart into the figure, which moves, and the paper behind it, which does not."""
+"""Take a key's pixels apart: the paper, which stays, and a picture for each part, whole where others cover it."""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Indices, Mask, Pixels
+from interp.engine.arrays import Floats, Indices, Mask, Pixels
 from interp.engine.drawing import Drawing, disc, mark_strength, packed
+from interp.engine.matting import Pen, find_pen, lift, paint_hidden
 from interp.engine.mesh import Mesh
+from interp.engine.parts import INK_REACH
 from interp.engine.render import Layer
+from interp.engine.sheet import Piece, Sheet
 
 
-def cut_out(drawing: Drawing, mesh: Mesh, order: Indices) -> tuple[Pixels, list[Layer]]:
-    """The plate, (H, W, 4), and the layers that are painted over it."""
-    margin = 6 * drawing.unit + 3
-    x, y = corner = np.maximum(mesh.vertices.min(0) - margin, 0).astype(int)
-    right, bottom = np.minimum(mesh.vertices.max(0) + margin, drawing.size).astype(int)
-    figure = drawing.pixels[y:bottom, x:right].copy()
-    layers = [Layer(mesh, order, figure, corner, drawing.two_valued)]
+class Window(NamedTuple):
+    """A rectangle of a key, at the key's own size."""
+
+    drawing: Drawing
+    corner: Indices
+    end: Indices
+
+    @staticmethod
+    def around(drawing: Drawing, points: Floats) -> "Window":
+        margin = 6 * drawing.unit + 3
+        corner = np.clip(points.min(0) - margin, 0, np.subtract(drawing.size, 1)).astype(int)
+        return Window(drawing, corner, np.clip(points.max(0) + margin, corner + 1, drawing.size).astype(int))
+
+    def of(self, image: Pixels) -> Pixels:
+        return image[self.corner[1] : self.end[1], self.corner[0] : self.end[0]]
+
+    def enlarge(self, mask: Mask, blur: float = 0) -> Mask:
+        """A mask of the study, in this window."""
+        smooth = np.asarray(mask > 0, np.uint8) * np.uint8(255)
+        smooth = cv2.GaussianBlur(smooth, (0, 0), blur) if blur else smooth
+        grid = np.column_stack([np.eye(2) / self.drawing.unit, self.drawing.to_study(self.corner + 0.5) - 0.5])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(cv2.warpAffine(smooth, grid, (self.end - self.corner).tolist(), flags=flags) > 127)
+
+
+def plate_of(sheet: Sheet) -> Pixels:
+    """The key, (H, W, 4), with bare paper where the figure was."""
+    drawing = sheet.drawing
     if drawing.paper is None:
-        return drawing.pixels, layers
+        return drawing.pixels
+    plate, window = drawing.pixels.copy(), Window.around(drawing, sheet.mesh.vertices)
+    window.of(packed(plate))[window.enlarge(cv2.dilate(drawing.figure, disc(5)))] = packed(drawing.paper)
+    return plate
 
-    def enlarged(mask: Mask) -> Mask:
-        grid = np.column_stack([np.eye(2) / drawing.unit, drawing.to_study(corner + 0.5) - 0.5])
-        return cv2.warpAffine(mask, grid, figure.shape[1::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP) > 0
 
-    plate = drawing.pixels.copy()
-    packed(plate)[y:bottom, x:right][enlarged(cv2.dilate(drawing.figure, disc(5)))] = packed(drawing.paper)
-    if not drawing.transparent:
+def layers_of(sheet: Sheet, other: Sheet, matched: Floats, nearness: Floats, found: Floats) -> list[Layer]:
+    """A layer for each piece, from back to front. Within one, triangles go in order of (F,) `nearness`."""
+    drawing, layers = sheet.drawing, []
+    for place, piece in enumerate(sheet.pieces):
+        window = Window.around(drawing, sheet.mesh.vertices[sheet.mesh.triangles[piece.triangles].ravel()])
+        order = piece.triangles[np.argsort(nearness[piece.triangles], kind="stable")]
+        layer = Layer(sheet.mesh, order, _figure(window), window.corner, drawing.two_valued)
+        if len(sheet.pieces) > 1:
+            covered = _take_piece(sheet, place, window, layer.pixels)
+            near = drawing.read(cv2.dilate(piece.whole - piece.seen, disc(12)), sheet.contours.points) > 0
+            near &= sheet.parts[sheet.spots.triangles] == piece.number
+            if near.any() and found[near].mean() > 0.45:
+                _borrow(layer, covered, piece, other, matched)
+        layers.append(layer)
+    return layers
+
+
+def _figure(window: Window) -> Pixels:
+    drawing = window.drawing
+    figure = window.of(drawing.pixels).copy()
+    if drawing.paper is not None and not drawing.transparent:
         # Bare paper around the figure must not hide what the figure passes over.
-        bare = (mark_strength(figure, drawing.paper) == 0) & ~enlarged(cv2.erode(drawing.figure, disc(2)))
+        bare = (mark_strength(figure, drawing.paper) == 0) & ~window.enlarge(cv2.erode(drawing.figure, disc(2)))
         figure[..., 3][bare] = 0
-    return plate, layers
+    return figure
+
+
+def _union(drawing: Drawing, pieces: tuple[Piece, ...]) -> Mask:
+    return np.asarray(np.bitwise_or.reduce([np.zeros_like(drawing.figure), *(piece.seen for piece in pieces)]))
+
+
+def _take_piece(sheet: Sheet, place: int, window: Window, pixels: Pixels) -> Mask:
+    """Reduce the window's `pixels` to one piece, and return where the pieces in front covered it."""
+    drawing, piece = sheet.drawing, sheet.pieces[place]
+    behind, front = _union(drawing, sheet.pieces[:place]), _union(drawing, sheet.pieces[place + 1 :])
+    original = window.of(drawing.pixels)
+    flat = window.enlarge(drawing.flat)
+    seen = window.enlarge(piece.seen, 0.8)
+    mine = window.enlarge(sheet.owners == piece.number)
+    pen = _pen(window, piece.seen)
+    if behind.any():
+        lift(pixels, original, seen, window.enlarge(behind, 0.8), flat, pen, drawing.unit, two_valued=drawing.two_valued)
+    pixels[..., 3][~mine & ~window.enlarge(cv2.dilate(piece.seen, disc(INK_REACH + 3)))] = 0
+    if not front.any():
+        return np.zeros_like(seen)
+    pen = _pen(window, front)
+    covered = window.enlarge(cv2.dilate(front, disc(int(np.ceil((pen.width if pen else 0) / 2 / drawing.unit)) + 2)))
+    whole = window.enlarge(piece.whole, 1.5)
+    paint_hidden(pixels, covered, whole, seen & flat & ~covered, pen, two_valued=drawing.two_valued)
+    return covered
+
+
+def _pen(window: Window, region: Mask) -> Pen | None:
+    rim = window.enlarge(cv2.morphologyEx(region, cv2.MORPH_GRADIENT, disc(INK_REACH + 1)))
+    return find_pen(window.of(window.drawing.pixels), rim, window.drawing.unit, 2 * INK_REACH + 2)
+
+
+def _borrow(layer: Layer, covered: Mask, piece: Piece, other: Sheet, matched: Floats) -> None:
+    """Where the other key shows what is covered in this one, its pixels replace the guess."""
+    place = next((k for k, each in enumerate(other.pieces) if each.number == piece.number), None)
+    if place is None:
+        return
+    drawing = other.drawing
+    window = Window.around(drawing, matched[layer.triangles.ravel()])
+    # Pieces behind it there are not this one, and pieces in front hide it.
+    strangers = _union(drawing, other.pieces[:place] + other.pieces[place + 1 :])
+    known = np.full((*window.of(drawing.pixels).shape[:2], 4), 255, np.uint8)
+    known[window.enlarge(cv2.dilate(strangers, disc(INK_REACH + 2)))] = 0
+    there = replace(layer, mesh=Mesh(matched, layer.mesh.triangles), corner=window.corner)
+    seen, sure = np.zeros((2, *layer.pixels.shape), np.uint8)
+    replace(there, pixels=_figure(window)).paint(seen, layer.mesh.vertices - layer.corner)
+    replace(there, pixels=known, two_valued=False).paint(sure, layer.mesh.vertices - layer.corner)
+    borrowed = covered & (sure[..., 3] == 255)
+    layer.pixels[borrowed] = seen[borrowed]

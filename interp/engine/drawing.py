@@ -55,6 +55,11 @@ class Drawing:
     def to_study(self, points: Floats) -> Floats:
         return np.asarray((points - self.origin) / self.unit)
 
+    def read(self, image: Pixels, points: Floats) -> Pixels:
+        """An image of the study's size at (..., 2) picture points, or at its nearest edge."""
+        x, y = np.moveaxis(self.to_study(points).astype(int), -1, 0)
+        return np.asarray(image[y.clip(0, image.shape[0] - 1), x.clip(0, image.shape[1] - 1)])
+
     def studied(self, marks: Mask) -> Mask:
         """The study pixels that hold any pixel of a mask of the whole picture."""
         window, origin = _window(self.origin, self.unit, self.figure.shape)
@@ -79,10 +84,14 @@ class Drawing:
         return np.asarray(np.sqrt(self.slopes[0] ** 2 + self.slopes[1] ** 2))
 
     @cached_property
+    def flat(self) -> Mask:
+        """The figure's plain paint, clear of any line."""
+        return np.asarray(cv2.erode((self.steepness < 1.5).astype(np.uint8), disc(1)) & self.figure)
+
+    @cached_property
     def segments(self) -> Indices:
         """(h, w) colour segment of each study pixel, 0 on the paper. Neighbours share the ink between them."""
-        flat = cv2.erode((self.steepness < 1.5).astype(np.uint8), disc(1)) & self.figure
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(flat, connectivity=8)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(self.flat, connectivity=8)
         rest = (stats[:, cv2.CC_STAT_AREA] < 10).astype(np.uint8)
         rest[0] = 1
         if rest.all():

@@ -10,12 +10,14 @@ from interp.engine.system import HARD, System
 EASE = 60.0  # study pixels over which the stretch is taken up
 DEPTH = 4
 SHORTEST_CUT = 5
+# Where the other key does not touch this edge, a short flat contact is more likely a sole than a cut.
+SHORTEST_LONE_CUT = 70
 
 
 class FrameEdge:
-    def __init__(self, drawing: Drawing, mesh: Mesh) -> None:
+    def __init__(self, drawing: Drawing, mesh: Mesh, other: Drawing) -> None:
         self._size = drawing.size
-        self._cuts = [[_cut_vertices(drawing, mesh, axis, far) for far in (False, True)] for axis in range(2)]
+        self._cuts = [[_cut_vertices(drawing, mesh, other, axis, far) for far in (False, True)] for axis in range(2)]
         ease = mesh.masses / (EASE * drawing.unit) ** 2
         self._systems = {
             axis: System(mesh).factor(mesh.areas, ease + HARD * (near | far))
@@ -44,11 +46,11 @@ class FrameEdge:
         return np.asarray(vertices + back)
 
 
-def _cut_vertices(drawing: Drawing, mesh: Mesh, axis: int, far: bool) -> Mask:
+def _cut_vertices(drawing: Drawing, mesh: Mesh, other: Drawing, axis: int, far: bool) -> Mask:
     edge = drawing.size[axis] if far else 0
     beyond = mesh.vertices[:, axis] >= edge if far else mesh.vertices[:, axis] <= edge
-    border = drawing.pixels.take([-1 if far else 0], 1 - axis)
-    if not beyond.any() or mark_strength(border, drawing.paper).max() <= 12:
+    touches, also = (mark_strength(key.pixels.take([-1 if far else 0], 1 - axis), key.paper).max() > 12 for key in (drawing, other))
+    if not (touches and beyond.any()):
         return np.zeros(len(beyond), bool)
 
     inward = -1 if far else 1
@@ -59,6 +61,6 @@ def _cut_vertices(drawing: Drawing, mesh: Mesh, axis: int, far: bool) -> Mask:
     for start, end in np.flatnonzero(np.diff(last, prepend=0, append=0)).reshape(-1, 2):
         # A round shape that only touches the edge widens quickly away from it, and is free to leave.
         wider = inner[max(start - 3 * DEPTH, 0) : end + 3 * DEPTH].sum() - (end - start)
-        if end - start >= SHORTEST_CUT and wider <= max(3 * DEPTH, 0.3 * (end - start)):
+        if end - start >= (SHORTEST_CUT if also else SHORTEST_LONE_CUT) and wider <= max(3 * DEPTH, 0.3 * (end - start)):
             cut |= beyond & (along > start - DEPTH) & (along < end + DEPTH)
     return cut

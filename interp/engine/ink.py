@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from interp.engine.arrays import Indices, Mask, Pixels, compiled
 from interp.engine.drawing import packed
+from interp.engine.matting import darkness
 
 WIDEST_STROKE = 5
 
@@ -18,10 +18,7 @@ class Strokes(NamedTuple):
 
 
 def find_strokes(figure: Pixels) -> Strokes:
-    lightness = cv2.cvtColor(figure, cv2.COLOR_RGBA2GRAY)
-    lightness[figure[..., 3] == 0] = 255
-    darker = cv2.morphologyEx(lightness, cv2.MORPH_BLACKHAT, np.ones((WIDEST_STROKE + 2,) * 2, np.uint8))
-    centre = np.pad(darker > 8, 1).astype(np.uint8)
+    centre = np.pad(darkness(figure, WIDEST_STROKE) > 8, 1).astype(np.uint8)
     _thin(centre, *np.nonzero(centre))
     rows, columns = np.nonzero(centre)
     cells = rows * centre.shape[1] + columns

@@ -12,7 +12,7 @@ from interp.engine.arrays import Floats, Mask, as_complex, as_points
 from interp.engine.elastic import fit_elastic
 from interp.engine.likeness import overlay
 from interp.engine.outline import NO_PINS, fit_outline
-from interp.engine.placing import place_islands
+from interp.engine.placing import place_islands, place_part
 from interp.engine.sheet import Sheet
 from interp.engine.stillness import changed_pixels, still_vertices
 
@@ -66,9 +66,14 @@ def match_keys(
     def by_contours(side: int) -> Match:
         sheet, other = sheets[side], sheets[1 - side]
         turn, shift, _ = np.array(placings[side])[sheet.mesh.islands].T
+        start, headings = as_points(turn * as_complex(sheet.mesh.vertices) + shift), np.angle(turn)
         held = still[side] & (turn == 1)
-        steps = fit_elastic(sheet, other, as_points(turn * as_complex(sheet.mesh.vertices) + shift), held, ways[side])
-        return Match(steps, held, np.angle(turn), _found(sheet, other, steps[-1]))
+        for piece in sheet.pieces:
+            if placing := place_part(sheet, other, piece.number, ways[side]):
+                own = sheet.mesh.triangles[piece.triangles].ravel()
+                start[own], headings[own] = placing(sheet.mesh.vertices[own]), np.angle(placing.turn)
+        steps = fit_elastic(sheet, other, start, held, ways[side])
+        return Match(steps, held, headings, _found(sheet, other, steps[-1]))
 
     return both_keys(by_contours)
 

@@ -30,8 +30,9 @@ class Spots(NamedTuple):
         return Spots(*map(np.concatenate, zip(*several, strict=True)))
 
     def spread(self, values: Floats, count: int) -> Floats:
-        """Share a value for each point, (N,), among `count` vertices."""
-        return np.bincount(self.corners.ravel(), (self.weights * values[:, None]).ravel(), count)
+        """Share (N, K) values of the points among `count` vertices."""
+        shares = (self.weights * column[:, None] for column in values.T)
+        return np.column_stack([np.bincount(self.corners.ravel(), share.ravel(), count) for share in shares])
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +100,17 @@ class Mesh:
         forces = _forces(self.triangles, as_complex(self.gradients), turn, shear, weights, len(self.vertices))
         return forces.view(np.float64).reshape(-1, 2)
 
-    def locate(self, points: Floats, vertices: Floats | None = None) -> Spots:
+    def lattice(self, steps: int = 6) -> Floats:
+        """(F, K, 2) points all over each triangle, near enough together to find what a mask holds of it."""
+        weights = np.array([(i, j, steps - i - j) for i in range(steps + 1) for j in range(steps + 1 - i)]) / steps
+        return np.asarray(weights @ self.vertices[self.triangles])
+
+    def locate(self, points: Floats, vertices: Floats | None = None, among: Indices | None = None) -> Spots:
         """Find points on the mesh, at rest or posed. One that is off the mesh rides on the nearest triangle."""
         posed = self.vertices if vertices is None else vertices
-        found, weights = _locate(np.ascontiguousarray(points, np.float64).reshape(-1, 2), posed[self.triangles])
-        return Spots(found, self.triangles[found], weights)
+        among = np.arange(len(self.triangles)) if among is None else among
+        found, weights = _locate(np.ascontiguousarray(points, np.float64).reshape(-1, 2), posed[self.triangles[among]])
+        return Spots(among[found], self.triangles[among[found]], weights)
 
 
 def signed_areas(vertices: Floats, triangles: Indices) -> Floats:

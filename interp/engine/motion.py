@@ -11,11 +11,14 @@ import numpy as np
 from interp.engine.arrays import Floats, Pixels
 from interp.engine.drawing import KeysError, read_drawing
 from interp.engine.likeness import misfit
-from interp.engine.matching import Matcher, both_keys, match_keys
+from interp.engine.matching import Matcher, both_keys
+from interp.engine.meeting import meet
 from interp.engine.mesh import Spots
 from interp.engine.meshing import FINE_SPACING, SPACING
 from interp.engine.outline import NO_PINS
+from interp.engine.parts import Part
 from interp.engine.puppet import Puppet
+from interp.engine.rigging import Stiffness, rig
 from interp.engine.sheet import Sheet, make_sheet
 from interp.engine.timing import carried
 
@@ -31,6 +34,7 @@ class Anchor:
     point: tuple[float, float]
     places: tuple[tuple[float, float, float], ...]  # (t, x, y), by ascending t
     reach: float = 0.4  # how far along the drawing it pulls, as a share of the figure's size
+    beneath: bool = False  # whether it is on what a part covers there in the key
 
 
 class Pose(NamedTuple):
@@ -57,14 +61,25 @@ class Motion:
     """Safe to use from several threads."""
 
     def __init__(
-        self, sheets: tuple[Sheet, Sheet], matcher: Matcher = Matcher.CONTOURS, pins: Floats = NO_PINS
+        self,
+        sheets: tuple[Sheet, Sheet],
+        matcher: Matcher = Matcher.CONTOURS,
+        pins: Floats = NO_PINS,
+        parts: Sequence[Part] | None = None,
+        stiffness: Sequence[Stiffness] = (),
     ) -> None:
-        matches = match_keys(sheets, matcher, pins)
-        self.puppets = both_keys(lambda side: Puppet(sheets[side], matches[side], side))
+        """Without `parts`, they are found automatically."""
+        sheets, matches, self.parts = rig(sheets, matcher, pins, parts, stiffness)
+        self.puppets = both_keys(lambda side: Puppet(sheets, matches[side], side))
         self._lock = threading.Lock()
         self._plain = lru_cache(256)(lambda side, t: self.puppets[side].at(t))
         self._spot = lru_cache(512)(self._find_spot)
-        self.changeover = self._quietest_changeover()
+        self.changeover = t = self._quietest_changeover()
+        if matcher == Matcher.CONTOURS and 0 < t < 1:
+            shifts = meet(sheets, [self._plain(side, t) for side in (0, 1)], [match.still for match in matches], t)
+            for puppet, shift in zip(self.puppets, shifts, strict=True):
+                puppet.meet_at(t, shift)
+            self._plain.cache_clear()
 
     def pose(self, t: float, anchors: Sequence[Anchor] = (), changeover: float | None = None) -> Pose:
         """The mesh at time `t`. Up to `changeover` it is the first key's, and after that the last key's."""
@@ -82,11 +97,11 @@ class Motion:
             for offset, anchor in zip(offsets, anchors, strict=True):
                 places = np.array(anchor.places)
                 plain = [
-                    self._spot(side_at(when), anchor.side, anchor.point).on(self._plain(side_at(when), when))[0]
+                    self._spot(side_at(when), anchor.side, anchor.point, anchor.beneath).on(self._plain(side_at(when), when))[0]
                     for when, _, _ in anchor.places
                 ]
                 offset[:] = carried(places[:, 0], places[:, 1:] - plain, t)
-            spots = Spots.join([self._spot(side, anchor.side, anchor.point) for anchor in anchors])
+            spots = Spots.join([self._spot(side, anchor.side, anchor.point, anchor.beneath) for anchor in anchors])
             if np.abs(offsets).max() > 0.01:
                 puppet = self.puppets[side]
                 reaches = np.array([anchor.reach for anchor in anchors]) * puppet.sheet.drawing.figure_size
@@ -98,13 +113,16 @@ class Motion:
         puppet = self.puppets[pose.side]
         return puppet.sheet.drawing.pixels if pose.t in (0, 1) else puppet.draw(pose.vertices)
 
-    def _find_spot(self, side: int, home: int, point: tuple[float, float]) -> Spots:
+    def _find_spot(self, side: int, home: int, point: tuple[float, float], beneath: bool) -> Spots:
         """A point of key `home` on the mesh of key `side`: the one that it lies over at the changeover."""
-        spot = self.puppets[home].mesh.locate(np.array(point))
+        sheet, other, points = self.puppets[home].sheet, self.puppets[side].sheet, np.array([point])
+        under = [piece.number for piece in sheet.pieces if beneath and sheet.drawing.read(piece.whole, points)[0]]
+        spot = sheet.locate(points, np.array(under[:1]) if under else None)
         if side == home:
             return spot
-        place = spot.on(self._plain(home, self.changeover))
-        return self.puppets[side].mesh.locate(place, self._plain(side, self.changeover))
+        place, there = spot.on(self._plain(home, self.changeover)), self._plain(side, self.changeover)
+        same = np.flatnonzero(other.parts == sheet.parts[spot.triangles[0]])
+        return other.mesh.locate(place, there, same if len(same) else None)
 
     def _quietest_changeover(self) -> float:
         """When the two keys, both carried to that time, look most alike.

@@ -7,7 +7,8 @@ import numpy as np
 from interp.engine.arrays import Floats, Indices, Mask, as_complex, as_points
 from interp.engine.contours import LEVELS, Contours
 from interp.engine.likeness import attract, misfit
-from interp.engine.sheet import Sheet
+from interp.engine.outline import NO_PINS
+from interp.engine.sheet import BODY, Sheet
 
 TURNS = np.radians([0, 40, -40, 80, -80, 120, -120, 160, -160])
 # A figure is taken to have turned, or to have gone its own way, only where that fits clearly better.
@@ -43,7 +44,7 @@ def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: F
     """A placing for each island of each key. `pins` is (P, 2, 2): a point of the first key and one of the last."""
     held = [np.isin(np.arange(s.mesh.islands.max() + 1), s.mesh.islands[h]) for s, h in zip(sheets, still, strict=True)]
     members = [[np.flatnonzero(s.islands == k) for k in range(len(h))] for s, h in zip(sheets, held, strict=True)]
-    whole = _best(sheets[0].contours, sheets[1].contours, pins, anchored=bool(held[0].any()))
+    whole = best_placing(sheets[0].contours, sheets[1].contours, pins, anchored=bool(held[0].any()))
     if len(held[0]) == len(held[1]) == 1:
         return [[whole], [whole.inverse()]]
 
@@ -51,14 +52,14 @@ def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: F
         [STAY if is_held else placing for is_held in side]
         for side, placing in zip(held, (whole, whole.inverse()), strict=True)
     ]
-    pinned = [s.mesh.islands[s.mesh.locate(pins[:, side]).corners[:, 0]] for side, s in enumerate(sheets)]
+    pinned = [s.mesh.islands[s.locate(pins[:, side]).corners[:, 0]] for side, s in enumerate(sheets)]
     offers = []
     for a, b in _couples(sheets, members):
         first, last = sheets[0].contours.pick(members[0][a]), sheets[1].contours.pick(members[1][b])
         joining = pins[(pinned[0] == a) & (pinned[1] == b)]
         if not len(joining) and (a in pinned[0] or b in pinned[1]):
             continue
-        own = _best(first, last, joining, anchored=bool(held[0][a]))
+        own = best_placing(first, last, joining, anchored=bool(held[0][a]))
         along = _judged(placings[0][a], _few(first), _few(last))
         travel = np.linalg.norm(along(first.points).mean(0) - last.points.mean(0)) / _radius(sheets[0].contours)
         if len(joining):
@@ -74,6 +75,18 @@ def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: F
             taken |= {(0, a), (1, b)}
             placings[0][a], placings[1][b] = placing, placing.inverse()
     return placings
+
+
+def place_part(sheet: Sheet, other: Sheet, number: int, pins: Floats) -> Placing | None:
+    """A placing for a part that both keys have."""
+    mine, theirs = (side.contours.pick(side.parts[side.spots.triangles] == number) for side in (sheet, other))
+    if number == BODY or min(len(mine.points), len(theirs.points)) < 4:
+        return None
+    own = sheet.drawing.read(sheet.owners, pins[:, 0]) == number
+    # Its joint goes to its joint, which tells one end of a plain limb from the other.
+    joints = [side.joint_of(number) for side in (sheet, other)]
+    joined = [] if joints[0] is None or joints[1] is None else [np.array([joints])]
+    return best_placing(mine, theirs, np.concatenate([pins[own], *joined]))
 
 
 def _couples(sheets: tuple[Sheet, Sheet], members: list[list[Indices]]) -> list[tuple[int, int]]:
@@ -94,7 +107,8 @@ def _radius(contours: Contours) -> float:
     return float(np.sqrt(contours.points.var(0).sum())) + 1e-6
 
 
-def _best(first: Contours, last: Contours, pins: Floats, *, anchored: bool) -> Placing:
+def best_placing(first: Contours, last: Contours, pins: Floats = NO_PINS, *, anchored: bool = False) -> Placing:
+    """The turn, scale and shift that lay `first` over `last`. What is `anchored` has some contours that did not move."""
     centres = [complex(*contours.points.mean(0)) for contours in (first, last)]
     scale = float(np.clip(_radius(last) / _radius(first), 0.2, 5))
     first, last = _few(first), _few(last)

@@ -21,11 +21,7 @@ def changed_pixels(first: Drawing, last: Drawing) -> Mask:
 def still_vertices(drawing: Drawing, mesh: Mesh, spots: Spots, normals: Floats, changed: Mask) -> Mask:
     """(V,) the vertices of triangles whose contours are the same in both keys."""
     near = cv2.distanceTransform(1 - drawing.studied(changed), cv2.DIST_L2, 3)
-    # A lattice over each triangle, fine enough that no change slips between its points.
-    steps = 6
-    lattice = np.array([(i, j, steps - i - j) for i in range(steps + 1) for j in range(steps + 1 - i)]) / steps
-    x, y = drawing.to_study(lattice @ mesh.vertices[mesh.triangles]).astype(int).T
-    clearance = near[y.clip(0, near.shape[0] - 1), x.clip(0, near.shape[1] - 1)].min(0)
+    clearance = drawing.read(near, mesh.lattice()).min(1)
     count = len(mesh.triangles)
     drawn = np.bincount(spots.triangles, minlength=count)
     quiet = (clearance > 2) & ((drawn > 0) | (drawing.paper is None))

@@ -1,0 +1,31 @@
+"""Make the two directions agree where the in-betweens change from one key's drawing to the other's."""
+
+import numpy as np
+
+from interp.engine.arrays import Floats, Mask
+from interp.engine.likeness import attract
+from interp.engine.matching import both_keys
+from interp.engine.sheet import Sheet
+
+SIGMAS = (9.0, 6.5, 4.5, 3.2, 2.4)  # study pixels
+SPREAD = 14.0
+
+
+def meet(sheets: tuple[Sheet, Sheet], poses: list[Floats], still: list[Mask], t: float) -> tuple[Floats, Floats]:
+    """How far to shift each key's vertices, posed at time `t`, so that the two drawings' lines fall together.
+
+    The key that is further from its own time gives way more.
+    """
+    shifts = np.zeros_like(poses[0]), np.zeros_like(poses[1])
+    unit = np.interp(t, (0, 1), [sheet.drawing.unit for sheet in sheets])
+    for sigma in SIGMAS:
+        contours = [sheet.posed(pose + shift) for sheet, pose, shift in zip(sheets, poses, shifts, strict=True)]
+
+        def closer(side: int) -> Floats:
+            sheet, mine = sheets[side], contours[side]  # noqa: B023 (called within this round)
+            pull = attract(mine, contours[1 - side], sigma * unit)  # noqa: B023
+            wanted = sheet.spots.on(shifts[side]) + (1 - t if side else t) * (pull.goal - mine.points)  # noqa: B023
+            return np.asarray(sheet.diffuse(wanted, pull.mass, SPREAD, still[side]) * ~still[side][:, None])
+
+        shifts = both_keys(closer)
+    return shifts

@@ -1,0 +1,156 @@
+"""Step 6: cut a sheet into parts that slide over each other and stay joined where they are joined."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from interp.engine.arrays import Floats, Indices, Mask, lengths
+from interp.engine.contours import Contours
+from interp.engine.drawing import Drawing, disc
+from interp.engine.likeness import UNLIKE
+from interp.engine.mesh import Mesh
+from interp.engine.placing import best_placing
+from interp.engine.regions import Shape, nearest_of
+from interp.engine.sheet import BODY, Piece, Sheet
+
+SMALLEST = 30  # study pixels
+INK_REACH = 3  # study pixels beyond a line's middle that still belong to the part in front
+LOOSE = 45.0  # study pixels: a part with no point that stays this near its place on the body is not joined to it
+
+
+@dataclass(frozen=True)
+class Part:
+    shapes: tuple[Sequence[Shape], Sequence[Shape]]  # what picks it out in each key; it may be missing from one
+    depth: float = 1.0  # the body is at 0, and higher is nearer
+
+
+def cut_parts(
+    sheets: tuple[Sheet, Sheet], regions: Sequence[Sequence[Mask]], depths: Sequence[float], matched: Sequence[Floats]
+) -> tuple[Sheet, Sheet]:
+    """Cut both sheets. `regions[side][k]` is part k + 1 in the study, and `matched` is each uncut sheet's match."""
+    owners = [_owners(sheet.drawing, side) for sheet, side in zip(sheets, regions, strict=True)]
+    numbers = [set(np.unique(side).tolist()) for side in owners]
+    paired = sorted(numbers[0] & numbers[1] - {BODY})
+    depth = [0, *depths]
+    fronts = [_with_ink(side, depth) for side in owners]
+    of_points = [sheet.drawing.read(side, sheet.contours.points) for sheet, side in zip(sheets, fronts, strict=True)]
+
+    def cut(side: int) -> Sheet:
+        sheet, other = sheets[side], sheets[1 - side]
+        order = sorted(numbers[side], key=lambda number: (depth[number], number))
+        pieces = _pieces(sheet, owners[side], order)
+        joints = []
+        for piece in pieces:
+            partner = None
+            if piece.number in paired and all((points == piece.number).sum() > 3 for points in of_points):
+                mine, theirs = (sheets[k].contours.pick(of_points[k] == piece.number) for k in (side, 1 - side))
+                partner = _slip(sheet.mesh, matched[side], mine, theirs, other.drawing, owners[1 - side] == piece.number)
+            joints += _joints(sheet, owners[side], pieces, piece, partner) if piece.number != BODY else []
+        mesh, origins, pieces = _separate(sheet.mesh, pieces, joints)
+        # A point of a part that both keys have can only be taken for a point of the same part.
+        names = (of_points[side][:, None] == np.array(paired, int)) * np.float32(3 * UNLIKE)
+        contours = replace(sheet.contours, looks=np.concatenate([sheet.contours.looks, names], 1))
+        bare = Sheet(sheet.drawing, mesh, sheet.sources[origins], contours, sheet.spots, tuple(pieces), fronts[side])
+        return replace(bare, spots=bare.locate(contours.points))
+
+    return cut(0), cut(1)
+
+
+def _owners(drawing: Drawing, regions: Sequence[Mask]) -> Indices:
+    """Later parts take from earlier ones. The paper goes to the nearest part, so that soft edges have an owner."""
+    owners = np.zeros_like(drawing.figure)
+    for number, region in enumerate(regions, 1):
+        owners[region > 0] = number
+    areas = np.bincount(owners[drawing.figure > 0])
+    owners[areas[owners] < SMALLEST] = areas.argmax()
+    return owners.ravel().take(nearest_of(drawing.figure)[1])
+
+
+def _with_ink(owners: Indices, depth: Sequence[float]) -> Indices:
+    """The line between two parts belongs to the one in front."""
+    inked = owners.copy()
+    for number in sorted(np.unique(owners), key=lambda number: (depth[number], number)):
+        inked[cv2.dilate((owners == number).view(np.uint8), disc(INK_REACH)) > 0] = number
+    return inked
+
+
+def _pieces(sheet: Sheet, owners: Indices, order: list[int]) -> list[Piece]:
+    figure, pieces = sheet.drawing.figure, []
+    for place, number in enumerate(order):
+        seen = figure & (owners == number)
+        whole = seen.copy()
+        for front in order[place + 1 :]:
+            whole |= _hidden(seen, figure & (owners == front), is_limb=number != BODY)
+        covered = sheet.drawing.read(cv2.dilate(whole, disc(INK_REACH + 2)), sheet.mesh.lattice()).any(1)
+        pieces.append(Piece(number, seen, whole, np.flatnonzero(covered)))
+    return pieces
+
+
+def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
+    """Where a piece goes on behind `front`: straight across between the places where it goes under."""
+    hidden = np.zeros_like(seen)
+    count, blobs = cv2.connectedComponents(front)
+    for blob in range(1, count):
+        cover = np.asarray(blobs == blob, np.uint8)
+        edge = cv2.findNonZero(seen & cv2.dilate(cover, disc(3)))
+        if edge is None:
+            continue
+        behind = cv2.fillConvexPoly(np.zeros_like(seen), cv2.convexHull(edge), 1)
+        if is_limb:
+            # A limb needs a round root, or it comes away from the body as it swings.
+            thickness = cv2.distanceTransform(seen, cv2.DIST_L2, 3).max()
+            root = cv2.dilate(seen & cv2.dilate(cover, disc(3)), disc(int(min(thickness, 14))))
+            behind = behind | cv2.morphologyEx(root | seen, cv2.MORPH_OPEN, disc(int(min(0.7 * thickness, 10))))
+        hidden |= np.asarray(behind & cover, np.uint8)
+    return hidden
+
+
+def _slip(mesh: Mesh, matched: Floats, mine: Contours, theirs: Contours, other: Drawing, there: Mask) -> Floats:
+    """(V,) in study pixels: how far the part, going its own way, leaves each vertex's place on the body."""
+    own_way = best_placing(mine, theirs)(mesh.vertices)
+    away = other.read(nearest_of(there & other.figure)[0], matched)
+    return np.asarray(away + 0.5 * lengths(own_way - matched) / other.unit)
+
+
+def _joints(
+    sheet: Sheet, owners: Indices, pieces: list[Piece], piece: Piece, slip: Floats | None
+) -> list[tuple[int, int, int]]:
+    """(part, part, vertex) for each vertex that `piece` shares with a neighbour."""
+    drawing, mesh = sheet.drawing, sheet.mesh
+    border = drawing.figure & (owners != piece.number) & cv2.dilate(piece.seen, disc(1))
+    if not border.any():
+        return []
+    corners = {each.number: np.unique(mesh.triangles[each.triangles]) for each in pieces}
+    neighbours = drawing.read(owners.ravel().take(nearest_of(border)[1]), mesh.vertices)
+    shared = np.array([v for v in corners[piece.number] if v in corners[neighbours[v]]], int)
+    # Where the cut runs through plain paint, the two sides are one cloth and are sewn along it.
+    seam = border & cv2.erode((drawing.steepness < 1.5).view(np.uint8), disc(2))
+    if not len(shared):
+        return []
+    if cv2.countNonZero(seam) > 6 and (slip is None or slip[shared].min() < LOOSE):
+        away = drawing.read(nearest_of(seam)[0], mesh.vertices[shared])
+        chosen = shared[away <= max(away.min(), 9)]
+        chosen = chosen if slip is None else chosen[slip[chosen] < slip[chosen].min() + 15]
+    elif slip is not None:
+        chosen = shared[[slip[shared].argmin()]] if slip[shared].min() < LOOSE else shared[:0]
+    else:
+        # With nothing to compare, a limb is joined at the end further from its tip.
+        own = mesh.vertices[corners[piece.number]]
+        tip = own[lengths(own - np.average(mesh.vertices, 0, mesh.masses)).argmax()]
+        chosen = shared[[lengths(mesh.vertices[shared] - tip).argmax()]]
+    return [(piece.number, int(neighbours[v]), int(v)) for v in chosen]
+
+
+def _separate(mesh: Mesh, pieces: list[Piece], joints: list[tuple[int, int, int]]) -> tuple[Mesh, Indices, list[Piece]]:
+    """Give each piece its own copy of its triangles. Returns the mesh, each vertex's original, and the pieces."""
+    count = len(mesh.vertices)
+    names = np.arange((max(piece.number for piece in pieces) + 1) * count).reshape(-1, count)
+    for one, other, vertex in joints:
+        names[names[:, vertex] == names[one, vertex], vertex] = names[other, vertex]
+    triangles = np.concatenate([names[piece.number][mesh.triangles[piece.triangles]] for piece in pieces])
+    separate, used = Mesh(mesh.vertices[names.ravel() % count], triangles).piece(np.arange(len(triangles)))
+    ends = np.cumsum([len(piece.triangles) for piece in pieces])
+    renumbered = [p._replace(triangles=np.arange(end - len(p.triangles), end)) for p, end in zip(pieces, ends, strict=True)]
+    return separate, used % count, renumbered
