@@ -11,8 +11,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from animestudio.pictures.writer import png_bytes
-from interp.engine.arrays import Indices, Pixels
-from interp.engine.drawing import packed
+from interp.engine.arrays import Indices, Pixels, packed
 
 FRAME_RATE = 24
 # An animation is held in memory whole while it is encoded.

@@ -13,8 +13,9 @@ from cachetools import LRUCache
 
 from animestudio.pictures.models import Picture
 from interp.edits import Edits
-from interp.engine.matching import both_keys
-from interp.engine.motion import Motion, Pose, check_sizes, make_sheets
+from interp.engine.arrays import both_keys
+from interp.engine.keys import check_sizes, make_sheets
+from interp.engine.motion import Motion, Pose
 from interp.engine.sheet import Sheet
 
 T = TypeVar("T")

@@ -5,7 +5,8 @@ from animestudio.character import POSES, draw_character
 from animestudio.jobs import JobError, Run, task, warm_up
 from interp.edits import Edits
 from interp.engine.arrays import Pixels
-from interp.engine.motion import Anchor, Motion, make_sheets
+from interp.engine.keys import make_sheets
+from interp.engine.motion import Anchor, Motion
 from interp.export import MOST_ANIMATED_PIXELS, Format, file_stem, write_animation, write_sequence
 from interp.motions import motion_of, pose_of
 

@@ -1,6 +1,7 @@
-"""Names for the arrays that the engine passes around, and its one way of compiling a loop."""
+"""The arrays that the engine passes around, and how it runs over them: compiled, and both keys at once."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,6 +14,7 @@ Indices = NDArray[Any]
 Mask = NDArray[Any]
 Pixels = NDArray[Any]
 
+T = TypeVar("T")
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 
@@ -32,3 +34,15 @@ def as_points(numbers: Floats) -> Floats:
 
 def lengths(vectors: Floats) -> Floats:
     return np.asarray(np.hypot(vectors[..., 0], vectors[..., 1]))
+
+
+def packed(pixels: Pixels) -> Indices:
+    """RGBA pixels as one number each."""
+    return pixels.view(np.uint32)[..., 0]
+
+
+def both_keys(work: Callable[[int], T]) -> tuple[T, T]:
+    """Do the same for the first key (0) and the last (1), side by side."""
+    with ThreadPoolExecutor(1) as pool:
+        last = pool.submit(work, 1)
+        return work(0), last.result()

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, Pixels
-from interp.engine.drawing import Drawing, disc, mark_strength, packed
+from interp.engine.drawing import Drawing, disc
 from interp.engine.matting import Pen, find_pen, lift, paint_hidden
 from interp.engine.mesh import Mesh
 from interp.engine.parts import INK_REACH
@@ -28,8 +28,12 @@ class Window(NamedTuple):
         corner = np.clip(points.min(0) - margin, 0, np.subtract(drawing.size, 1)).astype(int)
         return Window(drawing, corner, np.clip(points.max(0) + margin, corner + 1, drawing.size).astype(int))
 
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.corner[1], self.end[1]), slice(self.corner[0], self.end[0])
+
     def of(self, image: Pixels) -> Pixels:
-        return image[self.corner[1] : self.end[1], self.corner[0] : self.end[0]]
+        return image[self.slices]
 
     def enlarge(self, mask: Mask, blur: float = 0) -> Mask:
         """A mask of the study, in this window."""
@@ -46,7 +50,9 @@ def plate_of(sheet: Sheet) -> Pixels:
     if drawing.paper is None:
         return drawing.pixels
     plate, window = drawing.pixels.copy(), Window.around(drawing, sheet.mesh.vertices)
-    window.of(packed(plate))[window.enlarge(cv2.dilate(drawing.figure, disc(5)))] = packed(drawing.paper)
+    drawing.paper.erase(plate, window.slices, window.enlarge(cv2.dilate(drawing.figure, disc(5))))
+    for ruling in drawing.rulings:
+        plate[ruling.window][ruling.known] = ruling.pixels[ruling.known]
     return plate
 
 
@@ -72,7 +78,9 @@ def _figure(window: Window) -> Pixels:
     figure = window.of(drawing.pixels).copy()
     if drawing.paper is not None and not drawing.transparent:
         # Bare paper around the figure must not hide what the figure passes over.
-        bare = (mark_strength(figure, drawing.paper) == 0) & ~window.enlarge(cv2.erode(drawing.figure, disc(2)))
+        bare = (window.of(drawing.strength) <= drawing.paper.noise) & ~window.enlarge(
+            cv2.erode(drawing.figure, disc(2))
+        )
         figure[..., 3][bare] = 0
     return figure
 
@@ -91,7 +99,9 @@ def _take_piece(sheet: Sheet, place: int, window: Window, pixels: Pixels) -> Mas
     mine = window.enlarge(sheet.owners == piece.number)
     pen = _pen(window, piece.seen)
     if behind.any():
-        lift(pixels, original, seen, window.enlarge(behind, 0.8), flat, pen, drawing.unit, two_valued=drawing.two_valued)
+        lift(
+            pixels, original, seen, window.enlarge(behind, 0.8), flat, pen, drawing.unit, two_valued=drawing.two_valued
+        )
     pixels[..., 3][~mine & ~window.enlarge(cv2.dilate(piece.seen, disc(INK_REACH + 3)))] = 0
     if not front.any():
         return np.zeros_like(seen)

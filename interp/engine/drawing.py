@@ -1,12 +1,15 @@
 """Read a key as an animator would: what is paper, what is figure, and what kind of line it has."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, Mask, Pixels
+from interp.engine.arrays import Floats, Indices, Mask, Pixels, packed
+from interp.engine.paper import TOLERANCE, Paper
+from interp.engine.rulings import Ruling
 
 # A figure is studied at this size whatever the picture's, which makes every later threshold free of scale.
 STUDY_SIZE = 512
@@ -21,14 +24,17 @@ class KeysError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    pixels: Pixels  # (H, W, 4) straight RGBA, never changed
-    paper: Pixels | None  # the background's RGBA; None for a full scene
+    key: Pixels  # (H, W, 4) straight RGBA, exactly as it came
+    pixels: Pixels  # the same without its rulings
+    paper: Paper | None  # None for a full scene
+    strength: Mask  # (H, W) how far each pixel is from bare paper
     two_valued: bool
     line_art: bool
     origin: Floats  # the picture position of the study's top left corner
     unit: float  # picture pixels in one study pixel
     study: Floats  # (h, w, 3) Lab, on white
     figure: Mask  # (h, w) uint8: the marks, and the paper that they enclose
+    rulings: Sequence[Ruling] = ()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -36,7 +42,7 @@ class Drawing:
 
     @property
     def transparent(self) -> bool:
-        return self.paper is not None and self.paper[3] == 0
+        return self.paper is not None and self.paper.clear
 
     @property
     def figure_size(self) -> float:
@@ -105,22 +111,16 @@ def disc(radius: int) -> Mask:
     return np.asarray(x * x + y * y <= radius * (radius + 0.9), np.uint8)
 
 
-def packed(pixels: Pixels) -> Indices:
-    """RGBA pixels as one number each."""
-    return pixels.view(np.uint32)[..., 0]
-
-
-def read_drawing(pixels: Pixels, name: str) -> Drawing:
+def read_drawing(pixels: Pixels, name: str, paper: Paper | None) -> Drawing:
     """Study a key. `pixels` is (H, W, 4) straight RGBA, and `name` is for messages."""
-    pixels = np.ascontiguousarray(pixels)
-    paper, noise = _paper(pixels)
-    strength = mark_strength(pixels, paper)
+    strength = paper.strength(pixels) if paper else np.full(pixels.shape[:2], 255, np.uint8)
+    noise = paper.noise if paper else 0
     x, y, width, height = cv2.boundingRect(_above(strength, noise))
     if width == 0:
         raise KeysError(f"{name} is blank: there is nothing drawn on it.")
     window = np.s_[y : y + height, x : x + width]
     two_valued = _is_two_valued(pixels[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1])
-    clear = paper is not None and paper[3] == 0
+    clear = paper is not None and paper.clear
     marks = _marks(strength[window], noise, exact=two_valued or clear)
     left, top, width, height = cv2.boundingRect(marks)
     if width == 0:
@@ -140,38 +140,11 @@ def read_drawing(pixels: Pixels, name: str) -> Drawing:
         marked = cv2.erode(_solid(fat, keep_holes=False), disc(LINE_ART_GAP))
     # Enclosed white may be white paint, except on studio cels, where exact white is empty.
     figure = _solid(marked, keep_holes=not line_art and (clear or two_valued))
-    return Drawing(pixels, paper, two_valued, line_art, origin, unit, study, figure)
-
-
-def mark_strength(pixels: Pixels, paper: Pixels | None) -> Mask:
-    """How far each pixel is from bare paper, 0 to 255."""
-    if paper is None:
-        return np.full(pixels.shape[:2], 255, np.uint8)
-    if paper[3] == 0:
-        return cv2.extractChannel(pixels, 3)
-    red, green, blue, _ = cv2.split(cv2.absdiff(pixels, np.array(paper, np.float64)))
-    return cv2.max(cv2.max(red, green), blue)
+    return Drawing(pixels, pixels, paper, strength, two_valued, line_art, origin, unit, study, figure)
 
 
 def _above(strength: Mask, level: float) -> Mask:
     return cv2.threshold(strength, level, 255, cv2.THRESH_BINARY)[1]
-
-
-def _paper(pixels: Pixels) -> tuple[Pixels | None, float]:
-    """The background colour, and how far a pixel may stray from it and still be paper."""
-    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-    sample = np.concatenate([border, pixels[::7, ::7].reshape(-1, 4)])
-    clear = sample[sample[:, 3] == 0]
-    if len(clear):
-        values, counts = np.unique(packed(clear), return_counts=True)
-        return values[[counts.argmax()]].view(np.uint8), 0
-    light = border[border[:, :3].min(1) > 200]
-    bare = light if len(light) > 0.25 * len(border) else border
-    paper = np.median(bare, axis=0).astype(np.uint8)
-    stray = np.abs(bare.astype(int) - paper).max(1)
-    if (stray <= 12).mean() < 0.8:
-        return None, 0
-    return paper, 4 * float(np.median(stray))
 
 
 def _marks(strength: Mask, noise: float, *, exact: bool) -> Mask:
@@ -180,7 +153,7 @@ def _marks(strength: Mask, noise: float, *, exact: bool) -> Mask:
         return faint
     # Compression leaves faint specks, but a pale fill is broad.
     pale = cv2.morphologyEx(_above(strength, noise + 2), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-    return cv2.bitwise_or(pale, _above(strength, noise + 12))
+    return cv2.bitwise_or(pale, _above(strength, noise + TOLERANCE))
 
 
 def _is_two_valued(pixels: Pixels) -> bool:

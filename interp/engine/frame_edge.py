@@ -3,8 +3,9 @@
 import numpy as np
 
 from interp.engine.arrays import Floats, Mask
-from interp.engine.drawing import Drawing, mark_strength
+from interp.engine.drawing import Drawing
 from interp.engine.mesh import Mesh
+from interp.engine.paper import TOLERANCE
 from interp.engine.system import HARD, System
 
 EASE = 60.0  # study pixels over which the stretch is taken up
@@ -49,7 +50,7 @@ class FrameEdge:
 def _cut_vertices(drawing: Drawing, mesh: Mesh, other: Drawing, axis: int, far: bool) -> Mask:
     edge = drawing.size[axis] if far else 0
     beyond = mesh.vertices[:, axis] >= edge if far else mesh.vertices[:, axis] <= edge
-    touches, also = (mark_strength(key.pixels.take([-1 if far else 0], 1 - axis), key.paper).max() > 12 for key in (drawing, other))
+    touches, also = (key.strength.take(-1 if far else 0, 1 - axis).max() > 2 * TOLERANCE for key in (drawing, other))
     if not (touches and beyond.any()):
         return np.zeros(len(beyond), bool)
 
@@ -61,6 +62,8 @@ def _cut_vertices(drawing: Drawing, mesh: Mesh, other: Drawing, axis: int, far: 
     for start, end in np.flatnonzero(np.diff(last, prepend=0, append=0)).reshape(-1, 2):
         # A round shape that only touches the edge widens quickly away from it, and is free to leave.
         wider = inner[max(start - 3 * DEPTH, 0) : end + 3 * DEPTH].sum() - (end - start)
-        if end - start >= (SHORTEST_CUT if also else SHORTEST_LONE_CUT) and wider <= max(3 * DEPTH, 0.3 * (end - start)):
+        if end - start >= (SHORTEST_CUT if also else SHORTEST_LONE_CUT) and wider <= max(
+            3 * DEPTH, 0.3 * (end - start)
+        ):
             cut |= beyond & (along > start - DEPTH) & (along < end + DEPTH)
     return cut

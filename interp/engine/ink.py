@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.engine.arrays import Indices, Mask, Pixels, compiled
-from interp.engine.drawing import packed
+from interp.engine.arrays import Indices, Mask, Pixels, compiled, packed
 from interp.engine.matting import darkness
 
 WIDEST_STROKE = 5

@@ -1,14 +1,11 @@
 """Match two keys in both directions."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Mask, as_complex, as_points
+from interp.engine.arrays import Floats, Mask, as_complex, as_points, both_keys, lengths
 from interp.engine.elastic import fit_elastic
 from interp.engine.likeness import overlay
 from interp.engine.outline import NO_PINS, fit_outline
@@ -16,7 +13,9 @@ from interp.engine.placing import place_islands, place_part
 from interp.engine.sheet import Sheet
 from interp.engine.stillness import changed_pixels, still_vertices
 
-T = TypeVar("T")
+
+LOST = 0.4  # the share of an island's contour points under which it has not found a partner
+BESIDE = 25.0  # study pixels
 
 
 class Matcher(StrEnum):
@@ -38,13 +37,6 @@ class Match:
         return np.asarray(self.steps[-1])
 
 
-def both_keys(work: Callable[[int], T]) -> tuple[T, T]:
-    """Do the same for the first key (0) and the last (1), side by side."""
-    with ThreadPoolExecutor(1) as pool:
-        last = pool.submit(work, 1)
-        return work(0), last.result()
-
-
 def match_keys(
     sheets: tuple[Sheet, Sheet], matcher: Matcher = Matcher.CONTOURS, pins: Floats = NO_PINS
 ) -> tuple[Match, Match]:
@@ -59,7 +51,7 @@ def match_keys(
 
         return both_keys(by_outline)
 
-    changed = changed_pixels(sheets[0].drawing, sheets[1].drawing)
+    changed = changed_pixels(*(sheet.drawing.pixels for sheet in sheets))
     still = both_keys(lambda side: _held(sheets[side], changed, ways[side]))
     placings = place_islands(sheets, still, pins)
 
@@ -73,7 +65,10 @@ def match_keys(
                 own = sheet.mesh.triangles[piece.triangles].ravel()
                 start[own], headings[own] = placing(sheet.mesh.vertices[own]), np.angle(placing.turn)
         steps = fit_elastic(sheet, other, start, held, ways[side])
-        return Match(steps, held, headings, _found(sheet, other, steps[-1]))
+        found = _found(sheet, other, steps[-1])
+        strays = _strays(sheet, found, ways[side])
+        steps[-1, strays], headings[strays] = _carried_along(sheet, steps[-1], strays), 0
+        return Match(steps, held, headings, found)
 
     return both_keys(by_contours)
 
@@ -85,6 +80,29 @@ def _held(sheet: Sheet, changed: Mask, pins: Floats) -> Mask:
         reach = 3 * np.linalg.norm(there - here) + 30 * sheet.drawing.unit
         still &= np.linalg.norm(sheet.mesh.vertices - here, axis=1) > reach
     return still
+
+
+def _strays(sheet: Sheet, found: Floats, pins: Floats) -> Mask:
+    """(V,) small islands that the other key does not have, such as a sweat drop or a note in the margin."""
+    islands = sheet.mesh.islands
+    areas = np.bincount(islands, sheet.mesh.masses)
+    share = np.bincount(sheet.islands, found, len(areas)) / np.maximum(
+        np.bincount(sheet.islands, minlength=len(areas)), 1
+    )
+    stray = (share < LOST) & (areas < 0.5 * areas.max())
+    stray[islands[sheet.locate(pins[:, 0]).corners]] = False
+    return np.asarray(stray[islands])
+
+
+def _carried_along(sheet: Sheet, matched: Floats, strays: Mask) -> Floats:
+    """A stray keeps its shape. It goes with the figure if it is close beside it, and otherwise stays."""
+    rest, islands = sheet.mesh.vertices, sheet.mesh.islands
+    carried = rest.copy()
+    for island in np.unique(islands[strays]):
+        gaps = lengths(rest[islands == island, None] - rest[~strays]).min(0)
+        if gaps.min() < BESIDE * sheet.drawing.unit:
+            carried[islands == island] += (matched - rest)[~strays][gaps.argmin()]
+    return np.asarray(carried[strays])
 
 
 def _found(sheet: Sheet, other: Sheet, vertices: Floats) -> Floats:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Mask
+from interp.engine.arrays import Floats, Mask, both_keys
 from interp.engine.likeness import attract
-from interp.engine.matching import both_keys
 from interp.engine.sheet import Sheet
 
 SIGMAS = (9.0, 6.5, 4.5, 3.2, 2.4)  # study pixels

@@ -8,18 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Pixels
-from interp.engine.drawing import KeysError, read_drawing
+from interp.engine.arrays import Floats, Pixels, both_keys
 from interp.engine.likeness import misfit
-from interp.engine.matching import Matcher, both_keys
+from interp.engine.matching import Matcher
 from interp.engine.meeting import meet
 from interp.engine.mesh import Spots
-from interp.engine.meshing import FINE_SPACING, SPACING
 from interp.engine.outline import NO_PINS
 from interp.engine.parts import Part
 from interp.engine.puppet import Puppet
 from interp.engine.rigging import Stiffness, rig
-from interp.engine.sheet import Sheet, make_sheet
+from interp.engine.sheet import Sheet
 from interp.engine.timing import carried
 
 # None falls on a half, a third or a quarter, where in-betweens usually are.
@@ -42,19 +40,6 @@ class Pose(NamedTuple):
     side: int  # the key that it is drawn from
     vertices: Floats  # (V, 2)
     anchors: Floats  # (A, 2) where each anchor is
-
-
-def check_sizes(sizes: Sequence[tuple[int, int]], names: Sequence[str]) -> None:
-    if sizes[0] != sizes[1]:
-        first, last = (f"{name} is {width} × {height}" for name, (width, height) in zip(names, sizes, strict=True))
-        raise KeysError(f"{first} but {last}. Both keys must be the same size.")
-
-
-def make_sheets(keys: Sequence[Pixels], names: Sequence[str], *, fine: bool = False) -> tuple[Sheet, Sheet]:
-    """Study and mesh two (H, W, 4) keys. Raises KeysError if they are blank or differ in size."""
-    check_sizes([(key.shape[1], key.shape[0]) for key in keys], names)
-    spacing = FINE_SPACING if fine else SPACING
-    return both_keys(lambda side: make_sheet(read_drawing(keys[side], names[side]), spacing))
 
 
 class Motion:
@@ -97,7 +82,9 @@ class Motion:
             for offset, anchor in zip(offsets, anchors, strict=True):
                 places = np.array(anchor.places)
                 plain = [
-                    self._spot(side_at(when), anchor.side, anchor.point, anchor.beneath).on(self._plain(side_at(when), when))[0]
+                    self._spot(side_at(when), anchor.side, anchor.point, anchor.beneath).on(
+                        self._plain(side_at(when), when)
+                    )[0]
                     for when, _, _ in anchor.places
                 ]
                 offset[:] = carried(places[:, 0], places[:, 1:] - plain, t)
@@ -111,7 +98,7 @@ class Motion:
     def draw(self, pose: Pose) -> Pixels:
         """The frame, (H, W, 4) straight RGBA. At either end of the span it is the key itself."""
         puppet = self.puppets[pose.side]
-        return puppet.sheet.drawing.pixels if pose.t in (0, 1) else puppet.draw(pose.vertices)
+        return puppet.sheet.drawing.key if pose.t in (0, 1) else puppet.draw(pose.vertices)
 
     def _find_spot(self, side: int, home: int, point: tuple[float, float], beneath: bool) -> Spots:
         """A point of key `home` on the mesh of key `side`: the one that it lies over at the changeover."""

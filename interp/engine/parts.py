@@ -46,7 +46,9 @@ def cut_parts(
             partner = None
             if piece.number in paired and all((points == piece.number).sum() > 3 for points in of_points):
                 mine, theirs = (sheets[k].contours.pick(of_points[k] == piece.number) for k in (side, 1 - side))
-                partner = _slip(sheet.mesh, matched[side], mine, theirs, other.drawing, owners[1 - side] == piece.number)
+                partner = _slip(
+                    sheet.mesh, matched[side], mine, theirs, other.drawing, owners[1 - side] == piece.number
+                )
             joints += _joints(sheet, owners[side], pieces, piece, partner) if piece.number != BODY else []
         mesh, origins, pieces = _separate(sheet.mesh, pieces, joints)
         # A point of a part that both keys have can only be taken for a point of the same part.
@@ -152,5 +154,7 @@ def _separate(mesh: Mesh, pieces: list[Piece], joints: list[tuple[int, int, int]
     triangles = np.concatenate([names[piece.number][mesh.triangles[piece.triangles]] for piece in pieces])
     separate, used = Mesh(mesh.vertices[names.ravel() % count], triangles).piece(np.arange(len(triangles)))
     ends = np.cumsum([len(piece.triangles) for piece in pieces])
-    renumbered = [p._replace(triangles=np.arange(end - len(p.triangles), end)) for p, end in zip(pieces, ends, strict=True)]
+    renumbered = [
+        p._replace(triangles=np.arange(end - len(p.triangles), end)) for p, end in zip(pieces, ends, strict=True)
+    ]
     return separate, used % count, renumbered

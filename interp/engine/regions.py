@@ -22,7 +22,7 @@ def select(drawing: Drawing, shapes: Sequence[Shape]) -> Mask:
         points = drawing.to_study(np.array(shape, float))
         path = lengths(np.diff(points, axis=0)).sum()
         if path < CLICK:
-            chosen |= (drawing.segments == drawing.read(drawing.segments, np.array(shape[:1])))
+            chosen |= drawing.segments == drawing.read(drawing.segments, np.array(shape[:1]))
         elif lengths(points[-1] - points[0]) > 0.6 * path:
             chosen |= _beyond_stroke(drawing, points)
         else:

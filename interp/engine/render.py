@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, Pixels, compiled
+from interp.engine.arrays import Floats, Indices, Pixels, compiled, packed
 from interp.engine.colour import colour_at, over
-from interp.engine.drawing import packed
 from interp.engine.ink import Strokes, find_strokes
 from interp.engine.mesh import Mesh
 

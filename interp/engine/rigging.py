@@ -45,7 +45,9 @@ def rig(
     def with_parts(chosen: Sequence[Part]) -> Rig:
         cut = sheets
         if chosen:
-            regions = [[select(sheet.drawing, part.shapes[side]) for part in chosen] for side, sheet in enumerate(sheets)]
+            regions = [
+                [select(sheet.drawing, part.shapes[side]) for part in chosen] for side, sheet in enumerate(sheets)
+            ]
             cut = cut_parts(sheets, regions, [part.depth for part in chosen], [m.vertices for m in whole.matches])
         if stiffness:
             cut = _paint(cut[0], 0, stiffness, whole), _paint(cut[1], 1, stiffness, whole)

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from animestudio.character import POSES, SAMPLE_SPANS, draw_character
-from interp.engine.motion import Motion, make_sheets
+from interp.engine.keys import make_sheets
+from interp.engine.motion import Motion
 
 SIZE = (480, 400)
 STAND = replace(POSES["stand"], scale=0.8)
@@ -20,6 +21,10 @@ def character(pose, size=SIZE, **style):
     pixels = draw_character(pose, size, **style)
     pixels.flags.writeable = False
     return pixels
+
+
+def drawing_of(key):
+    return make_sheets((key, key), ("a", "b"))[0].drawing
 
 
 def motion_between(first, last, **options):

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from animestudio.pictures.reader import read_picture
-from interp.engine.drawing import KeysError, read_drawing
-from interp.engine.motion import make_sheets
-from tests.interp.drawings import BLUE, INK, STAND, ball, character, paper
+from interp.engine.drawing import KeysError
+from interp.engine.keys import make_sheets
+from tests.interp.drawings import BLUE, INK, STAND, ball, character, drawing_of, paper
 
 
 def covers(drawing, point):
@@ -21,20 +21,20 @@ def covers(drawing, point):
 @pytest.mark.parametrize("line_art", [True, False])
 def test_it_tells_the_kind_of_key(transparent, two_valued, line_art):
     key = character(STAND, (900, 900), transparent=transparent, two_valued=two_valued, line_art=line_art)
-    drawing = read_drawing(key, "key")
+    drawing = drawing_of(key)
     assert (drawing.transparent, drawing.two_valued, drawing.line_art) == (transparent, two_valued, line_art)
 
 
 def test_a_pale_fill_is_not_paper():
     key = paper()
     cv2.circle(key, (200, 200), 80, (250, 250, 247, 255), -1, cv2.LINE_AA)
-    assert covers(read_drawing(key, "pale"), (200, 200))
+    assert covers(drawing_of(key), (200, 200))
 
 
 def test_a_hole_is_not_figure():
     key = ball(paper(clear=True), (200, 200), 120)
     cv2.circle(key, (200, 200), 50, (0, 0, 0, 0), -1)
-    drawing = read_drawing(key, "ring")
+    drawing = drawing_of(key)
     assert covers(drawing, (200, 110))
     assert not covers(drawing, (200, 200))
 
@@ -42,18 +42,18 @@ def test_a_hole_is_not_figure():
 def test_line_art_with_a_gap_still_has_an_inside():
     key = paper()
     cv2.ellipse(key, (200, 200), (120, 120), 0, 2, 358, INK, 1)
-    assert covers(read_drawing(key, "open"), (200, 200))
+    assert covers(drawing_of(key), (200, 200))
 
 
 def test_compression_specks_are_not_figure():
     stream = io.BytesIO()
     Image.fromarray(character(STAND, transparent=False)).convert("RGB").save(stream, "JPEG", quality=85)
-    noisy, clean = read_drawing(read_picture(stream, "a.jpg"), "a"), read_drawing(character(STAND), "b")
+    noisy, clean = drawing_of(read_picture(stream, "a.jpg")), drawing_of(character(STAND))
     assert noisy.figure.sum() * noisy.unit**2 == pytest.approx(clean.figure.sum() * clean.unit**2, rel=0.2)
 
 
 def test_each_flat_colour_is_one_segment():
-    drawing = read_drawing(ball(ball(paper(), (200, 200), 120), (200, 200), 50, BLUE), "target")
+    drawing = drawing_of(ball(ball(paper(), (200, 200), 120), (200, 200), 50, BLUE))
     assert len(np.unique(drawing.segments)) == 3
 
 

@@ -4,15 +4,14 @@ import pytest
 
 from interp.engine.arap import Tween
 from interp.engine.arrays import as_complex, as_points
-from interp.engine.drawing import read_drawing
 from interp.engine.meshing import Source, build_mesh
 from interp.engine.system import System
-from tests.interp.drawings import RED, STAND, ball, character, paper, polygon
+from tests.interp.drawings import RED, STAND, ball, character, drawing_of, paper, polygon
 
 
 @pytest.fixture(scope="module")
 def mesh():
-    return build_mesh(read_drawing(ball(character(STAND).copy(), (420, 80), 25), "key"))[0]
+    return build_mesh(drawing_of(ball(character(STAND).copy(), (420, 80), 25)))[0]
 
 
 def tween(mesh, target, heading=0.0):
@@ -21,7 +20,7 @@ def tween(mesh, target, heading=0.0):
 
 def test_no_triangle_bridges_a_gap():
     horseshoe = [(100, 60), (200, 60), (200, 280), (212, 280), (212, 60), (320, 60), (320, 340), (100, 340)]
-    mesh, sources = build_mesh(read_drawing(polygon(paper(clear=True), horseshoe, RED), "key"))
+    mesh, sources = build_mesh(drawing_of(polygon(paper(clear=True), horseshoe, RED)))
     x, y = np.moveaxis(mesh.vertices[mesh.triangles], 2, 0)
     assert not ((x.min(1) < 206) & (x.max(1) > 206) & (y.max(1) < 270)).any()
     assert {Source.CORNER, Source.OUTLINE, Source.INTERIOR} <= set(sources.tolist())
@@ -35,7 +34,7 @@ def test_any_scribble_is_covered_by_sound_triangles(seed):
     for _ in range(random.integers(1, 12)):
         points = random.integers(-20, 220, (random.integers(1, 6), 2)).astype(np.int32)
         cv2.polylines(key, [points, points[:1] % 150], True, RED, int(random.integers(1, 9)))
-    mesh, _ = build_mesh(read_drawing(key, "key"))
+    mesh, _ = build_mesh(drawing_of(key))
     assert mesh.areas.min() > 0
     assert len(np.unique(mesh.triangles)) == len(mesh.vertices)
     assert mesh.locate(np.argwhere((key == RED).all(2))[::3, ::-1] + 0.5).weights.min() > -1e-6
@@ -71,7 +70,7 @@ def test_a_rigid_turn_stays_rigid(mesh, degrees):
 
 
 def test_a_strip_that_curls_past_half_a_turn_does_not_fold():
-    mesh, _ = build_mesh(read_drawing(polygon(paper(), [(20, 190), (460, 190), (460, 210), (20, 210)], RED), "key"))
+    mesh, _ = build_mesh(drawing_of(polygon(paper(), [(20, 190), (460, 190), (460, 210), (20, 210)], RED)))
     x, y = (mesh.vertices - (240, 200)).T
     curled = as_points(1j * (y - 63) * np.exp(1j * x / 63))  # The two ends turn by 200°.
     turn, shear = mesh.strain(tween(mesh, curled).at(0.5))

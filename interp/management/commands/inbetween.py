@@ -8,9 +8,11 @@ from tqdm import tqdm
 
 from animestudio.pictures.reader import PictureError, read_picture
 from animestudio.pictures.writer import png_bytes
+from interp.engine.arrays import both_keys
 from interp.engine.drawing import KeysError
-from interp.engine.matching import Matcher, both_keys
-from interp.engine.motion import Motion, make_sheets
+from interp.engine.keys import make_sheets
+from interp.engine.matching import Matcher
+from interp.engine.motion import Motion
 from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
 
 PATTERN = "inbetween_[0-9][0-9][0-9][0-9].png"
