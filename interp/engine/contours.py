@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, as_complex, as_points, lengths
-from interp.engine.drawing import Drawing, disc
+from interp.engine.drawing import Drawing
+from interp.engine.masks import disc
 from interp.engine.sampling import Sieve
 
 # How many points each level of detail aims for. A level holds all the points of those before it.
@@ -18,6 +19,7 @@ LOOKS: tuple[tuple[float, list[tuple[float, float]]], ...] = (
     (6.0, [(-16, 0), (16, 0), (0, -16), (0, 16)]),
     (16.0, [(-40, 0), (40, 0), (0, -40), (0, 40)]),
 )
+NEAR_LOOKS = 6  # the first columns of the looks, which are the colours right at a contour
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,10 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, Pixels
-from interp.engine.drawing import Drawing, disc
-from interp.engine.matting import Pen, find_pen, lift, paint_hidden
+from interp.engine.drawing import Drawing
+from interp.engine.masks import disc
+from interp.engine.matching import Match
+from interp.engine.matting import Pen, find_pen, free_of_paper, lift, paint_hidden
 from interp.engine.mesh import Mesh
 from interp.engine.parts import INK_REACH
 from interp.engine.render import Layer
@@ -39,9 +41,11 @@ class Window(NamedTuple):
         """A mask of the study, in this window."""
         smooth = np.asarray(mask > 0, np.uint8) * np.uint8(255)
         smooth = cv2.GaussianBlur(smooth, (0, 0), blur) if blur else smooth
+        return np.asarray(self.resample(smooth, cv2.INTER_LINEAR) > 127)
+
+    def resample(self, image: Pixels, method: int) -> Pixels:
         grid = np.column_stack([np.eye(2) / self.drawing.unit, self.drawing.to_study(self.corner + 0.5) - 0.5])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return np.asarray(cv2.warpAffine(smooth, grid, (self.end - self.corner).tolist(), flags=flags) > 127)
+        return cv2.warpAffine(image, grid, (self.end - self.corner).tolist(), flags=method | cv2.WARP_INVERSE_MAP)
 
 
 def plate_of(sheet: Sheet) -> Pixels:
@@ -56,7 +60,7 @@ def plate_of(sheet: Sheet) -> Pixels:
     return plate
 
 
-def layers_of(sheet: Sheet, other: Sheet, matched: Floats, nearness: Floats, found: Floats) -> list[Layer]:
+def layers_of(sheet: Sheet, other: Sheet, match: Match, nearness: Floats) -> list[Layer]:
     """A layer for each piece, from back to front. Within one, triangles go in order of (F,) `nearness`."""
     drawing, layers = sheet.drawing, []
     for place, piece in enumerate(sheet.pieces):
@@ -66,9 +70,9 @@ def layers_of(sheet: Sheet, other: Sheet, matched: Floats, nearness: Floats, fou
         if len(sheet.pieces) > 1:
             covered = _take_piece(sheet, place, window, layer.pixels)
             near = drawing.read(cv2.dilate(piece.whole - piece.seen, disc(12)), sheet.contours.points) > 0
-            near &= sheet.parts[sheet.spots.triangles] == piece.number
-            if near.any() and found[near].mean() > 0.45:
-                _borrow(layer, covered, piece, other, matched)
+            near &= (sheet.parts[sheet.spots.triangles] == piece.number) & match.shown
+            if near.any() and match.found[near].mean() > 0.45:
+                _borrow(layer, covered, piece, other, match.vertices)
         layers.append(layer)
     return layers
 
@@ -78,10 +82,10 @@ def _figure(window: Window) -> Pixels:
     figure = window.of(drawing.pixels).copy()
     if drawing.paper is not None and not drawing.transparent:
         # Bare paper around the figure must not hide what the figure passes over.
-        bare = (window.of(drawing.strength) <= drawing.paper.noise) & ~window.enlarge(
-            cv2.erode(drawing.figure, disc(2))
-        )
-        figure[..., 3][bare] = 0
+        edge, strength = ~window.enlarge(cv2.erode(drawing.figure, disc(2))), window.of(drawing.strength)
+        figure[..., 3][edge & (strength <= drawing.paper.noise)] = 0
+        if drawing.paper.shade is None and not drawing.two_valued:
+            free_of_paper(figure, edge, strength, drawing.paper.colour)
     return figure
 
 
@@ -108,8 +112,29 @@ def _take_piece(sheet: Sheet, place: int, window: Window, pixels: Pixels) -> Mas
     pen = _pen(window, front)
     covered = window.enlarge(cv2.dilate(front, disc(int(np.ceil((pen.width if pen else 0) / 2 / drawing.unit)) + 2)))
     whole = window.enlarge(piece.whole, 1.5)
-    paint_hidden(pixels, covered, whole, seen & flat & ~covered, pen, two_valued=drawing.two_valued)
+    numbers, lined = _lined(drawing, piece.seen & cv2.dilate(front, disc(16)))
+    plain = window.resample(numbers, cv2.INTER_NEAREST) * (seen & flat & ~covered)
+    paint_hidden(pixels, covered, whole, plain, lined, pen, two_valued=drawing.two_valued)
     return covered
+
+
+def _lined(drawing: Drawing, region: Mask) -> tuple[Indices, Mask]:
+    """The segments within `region`, numbered from 1, and for each two of them whether a line should part them."""
+    used, numbers = np.unique(drawing.segments * region, return_inverse=True)
+    numbers, count = numbers.reshape(region.shape), len(used)
+    lightness = drawing.study[..., 0]
+    inked = cv2.dilate(cv2.morphologyEx(lightness, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)), disc(1)) > 6
+    touching, lines = np.zeros((2, count, count))
+    for here, there in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
+        border = numbers[here] != numbers[there]
+        np.add.at(touching, (numbers[here][border], numbers[there][border]), 1)
+        np.add.at(lines, (numbers[here][border], numbers[there][border]), inked[here][border])
+    colours = np.zeros((count, 3))
+    colours[numbers[drawing.flat > 0]] = drawing.study[drawing.flat > 0]
+    # Two that never meet in sight are one segment if they are one colour.
+    differ = np.linalg.norm(colours[:, None] - colours, axis=2) > 20
+    touching, lines = touching + touching.T, lines + lines.T
+    return numbers.astype(np.uint16), np.where(touching > 0, lines > 0.5 * touching, differ)
 
 
 def _pen(window: Window, region: Mask) -> Pen | None:

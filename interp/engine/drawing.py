@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, Pixels, packed
+from interp.engine.masks import disc
 from interp.engine.paper import TOLERANCE, Paper
 from interp.engine.rulings import Ruling
 
@@ -15,6 +16,7 @@ from interp.engine.rulings import Ruling
 STUDY_SIZE = 512
 PADDING = 16
 LINE_ART_GAP = 8
+DUST = 12  # picture pixels
 MOST_ISLANDS = 120
 
 
@@ -106,11 +108,6 @@ class Drawing:
         return np.asarray(nearest * self.figure)
 
 
-def disc(radius: int) -> Mask:
-    y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
-    return np.asarray(x * x + y * y <= radius * (radius + 0.9), np.uint8)
-
-
 def read_drawing(pixels: Pixels, name: str, paper: Paper | None) -> Drawing:
     """Study a key. `pixels` is (H, W, 4) straight RGBA, and `name` is for messages."""
     strength = paper.strength(pixels) if paper else np.full(pixels.shape[:2], 255, np.uint8)
@@ -122,6 +119,7 @@ def read_drawing(pixels: Pixels, name: str, paper: Paper | None) -> Drawing:
     two_valued = _is_two_valued(pixels[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1])
     clear = paper is not None and paper.clear
     marks = _marks(strength[window], noise, exact=two_valued or clear)
+    _sweep(marks)
     left, top, width, height = cv2.boundingRect(marks)
     if width == 0:
         raise KeysError(f"{name} is blank: there is nothing drawn on it.")
@@ -135,9 +133,7 @@ def read_drawing(pixels: Pixels, name: str, paper: Paper | None) -> Drawing:
     line_art = cv2.countNonZero(cv2.morphologyEx(marked, cv2.MORPH_OPEN, disc(4))) < 0.3 * cv2.countNonZero(marked)
     if line_art:
         cut = (x == 0, y == 0, x + width == pixels.shape[1], y + height == pixels.shape[0])
-        # Filling while the strokes are fat closes the gaps in a contour.
-        fat = cv2.dilate(_close_at_frame(marked, cut), disc(LINE_ART_GAP))
-        marked = cv2.erode(_solid(fat, keep_holes=False), disc(LINE_ART_GAP))
+        marked = _enclosed(_close_at_frame(marked, cut))
     # Enclosed white may be white paint, except on studio cels, where exact white is empty.
     figure = _solid(marked, keep_holes=not line_art and (clear or two_valued))
     return Drawing(pixels, pixels, paper, strength, two_valued, line_art, origin, unit, study, figure)
@@ -154,6 +150,18 @@ def _marks(strength: Mask, noise: float, *, exact: bool) -> Mask:
     # Compression leaves faint specks, but a pale fill is broad.
     pale = cv2.morphologyEx(_above(strength, noise + 2), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     return cv2.bitwise_or(pale, _above(strength, noise + TOLERANCE))
+
+
+def _sweep(marks: Mask) -> None:
+    """Leave lone specks on the paper. One in a corner would otherwise set the scale that the figure is studied at."""
+    cell = max(marks.shape) // 40 + 1
+    rows, columns = (np.arange(0, side, cell) for side in marks.shape)
+    sums = cv2.integral(marks & 1)[np.r_[rows, len(marks)]][:, np.r_[columns, marks.shape[1]]]
+    counts = np.diff(np.diff(sums, axis=0), axis=1)
+    groups = np.asarray(cv2.connectedComponents((counts > 0).view(np.uint8))[1], int)
+    sizes = np.bincount(groups.ravel(), counts.ravel())
+    for row, column in np.argwhere((counts > 0) & (sizes[groups] <= min(DUST, sizes.max() / 200))):
+        marks[rows[row] : rows[row] + cell, columns[column] : columns[column] + cell] = 0
 
 
 def _is_two_valued(pixels: Pixels) -> bool:
@@ -224,6 +232,16 @@ def _close_at_frame(marked: Mask, cut: tuple[bool, ...]) -> Mask:
             along = np.flatnonzero(side[:2].any(0))
             side[0, along[0] : along[-1]] = 1
     return marked
+
+
+def _enclosed(strokes: Mask) -> Mask:
+    """What strokes enclose, small gaps and all."""
+    outside = 1 - _solid(cv2.dilate(strokes, disc(LINE_ART_GAP)), keep_holes=False)
+    # The paper flows back up to the strokes and into the corners between limbs, but not far through a gap.
+    open_paper = 1 - cv2.dilate(strokes, np.ones((2, 2), np.uint8))
+    for _ in range(3 * LINE_ART_GAP):
+        outside = cv2.dilate(outside, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) & open_paper
+    return np.asarray(1 - outside)
 
 
 def _solid(marked: Mask, *, keep_holes: bool) -> Mask:

@@ -1,11 +1,13 @@
 """Step 3: CPD whose points move coherently along the mesh, not through the space between limbs."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from interp.engine.arrays import Floats, Mask
+from interp.engine.contours import Contours
 from interp.engine.likeness import attract
 from interp.engine.mesh import Mesh, Spots
-from interp.engine.sheet import Sheet
+from interp.engine.sheet import HIDDEN_STEP, Sheet
 from interp.engine.system import HARD, System
 
 STEPS = 26
@@ -13,6 +15,7 @@ STEPS = 26
 SIGMA = (130.0, 2.5)
 SPREAD = (60.0, 14.0)
 FINE_BELOW = 7.0  # the sigma under which all contour points are used
+HIDING_BELOW = 30.0
 ROUNDS = 3
 # Drawings squash and stretch, so a triangle is content with this much of the scale and shear around it.
 LOCAL_SCALE, LOCAL_SHEAR = 0.5, 0.4
@@ -30,8 +33,14 @@ def fit_elastic(sheet: Sheet, other: Sheet, start: Floats, still: Mask, pins: Fl
     history = [vertices]
     for sigma, spread in zip(np.geomspace(*SIGMA, STEPS), np.geomspace(*SPREAD, STEPS), strict=True):
         level = 2 if sigma < FINE_BELOW else 1
-        pull = attract(sheet.posed(vertices, level), other.contours.level(level), sigma * other.drawing.unit)
-        spots, weights, springs = sheet.weigh(pull.mass, spread)
+        moving, fixed = sheet.posed(vertices, level), other.contours.level(level)
+        trust = np.ones(len(moving.points))
+        if sigma < HIDING_BELOW and len(sheet.pieces) + len(other.pieces) > 2:
+            # A line that a part covers in one key has no partner, and must not settle for a neighbour's.
+            trust -= other.covers(moving.points, sheet.parts[sheet.spots.triangles[: len(trust)]])
+            fixed = _without_hidden(fixed, sheet, other, vertices)
+        pull = attract(moving, fixed, sigma * other.drawing.unit)
+        spots, weights, springs = sheet.weigh(trust * pull.mass, spread)
         spots, weights = Spots.join([spots, pinned]), np.r_[weights, np.full(len(pins), HARD)]
         # A weak spring to where it is keeps an island that matches nothing from drifting.
         springs = np.where(still, HARD, springs)
@@ -43,6 +52,14 @@ def fit_elastic(sheet: Sheet, other: Sheet, start: Floats, still: Mask, pins: Fl
         vertices[still] = mesh.vertices[still]
         history.append(vertices)
     return np.array(history)
+
+
+def _without_hidden(fixed: Contours, sheet: Sheet, other: Sheet, vertices: Floats) -> Contours:
+    parts, seen = other.parts[other.spots.triangles[: len(fixed.points)]], np.ones(len(fixed.points), bool)
+    for part in np.unique(sheet.parts[sheet.hidden.triangles]):
+        beneath = KDTree(sheet.hidden.on(vertices)[sheet.parts[sheet.hidden.triangles] == part])
+        seen[parts == part] = beneath.query(fixed.points[parts == part])[0] > 0.7 * HIDDEN_STEP * other.drawing.unit
+    return fixed.pick(seen) if seen.any() else fixed
 
 
 def _relaxed(mesh: Mesh, vertices: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,6 @@ from interp.engine.placing import place_islands, place_part
 from interp.engine.sheet import Sheet
 from interp.engine.stillness import changed_pixels, still_vertices
 
-
 LOST = 0.4  # the share of an island's contour points under which it has not found a partner
 BESIDE = 25.0  # study pixels
 
@@ -31,6 +30,7 @@ class Match:
     still: Mask  # (V,) held where they are
     headings: Floats  # (V,) roughly how far each turned, in radians, which settles the way round a half turn
     found: Floats  # (N,) from 0 to 1: how well each contour point found a partner
+    shown: Mask  # (N,) false where a part covers it in the other key
 
     @property
     def vertices(self) -> Floats:
@@ -46,13 +46,13 @@ def match_keys(
 
         def by_outline(side: int) -> Match:
             steps = fit_outline(sheets[side], sheets[1 - side], ways[side])
-            nothing = np.zeros(steps.shape[1])
-            return Match(steps, nothing > 0, nothing, _found(sheets[side], sheets[1 - side], steps[-1]))
+            nothing, found = np.zeros(steps.shape[1]), _found(sheets[side], sheets[1 - side], steps[-1])
+            return Match(steps, nothing > 0, nothing, found, found >= 0)
 
         return both_keys(by_outline)
 
     changed = changed_pixels(*(sheet.drawing.pixels for sheet in sheets))
-    still = both_keys(lambda side: _held(sheets[side], changed, ways[side]))
+    still = both_keys(lambda side: _held(sheets[side], sheets[1 - side], changed, ways[side]))
     placings = place_islands(sheets, still, pins)
 
     def by_contours(side: int) -> Match:
@@ -68,13 +68,14 @@ def match_keys(
         found = _found(sheet, other, steps[-1])
         strays = _strays(sheet, found, ways[side])
         steps[-1, strays], headings[strays] = _carried_along(sheet, steps[-1], strays), 0
-        return Match(steps, held, headings, found)
+        covered = other.covers(sheet.spots.on(steps[-1]), sheet.parts[sheet.spots.triangles])
+        return Match(steps, held, headings, found, ~covered)
 
     return both_keys(by_contours)
 
 
-def _held(sheet: Sheet, changed: Mask, pins: Floats) -> Mask:
-    still = still_vertices(sheet.drawing, sheet.mesh, sheet.spots, sheet.contours.normals, changed)
+def _held(sheet: Sheet, other: Sheet, changed: Mask, pins: Floats) -> Mask:
+    still = still_vertices(sheet, other, changed)
     # The artist's word counts for more than unchanged pixels, as far around a pin as the pin moves.
     for here, there in pins:
         reach = 3 * np.linalg.norm(there - here) + 30 * sheet.drawing.unit

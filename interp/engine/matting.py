@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Mask, Pixels
-from interp.engine.regions import nearest_of
+from interp.engine.arrays import Floats, Indices, Mask, Pixels
+from interp.engine.masks import disc, nearest_of
 
 ALIKE = 24.0  # colours nearer than this cannot tell two parts apart
 
@@ -74,20 +74,48 @@ def lift(
     result = key[band] if two_valued else edge.copy()
     result[:, 3] = np.minimum(pixels[band][:, 3], 255 * (cover > 0.5) if two_valued else 255 * cover * (cover > 0.1))
     pixels[band] = np.where((is_own | (cover > 0.9))[:, None], pixels[band], result)
+    # Lines of what is behind that run up to the part would stay on it as stubble.
+    cover = np.maximum(pixels[..., 3], seen.view(np.uint8) * np.uint8(255))
+    shaved = cv2.morphologyEx(cover, cv2.MORPH_OPEN, disc(int(np.ceil(reach))))
+    np.minimum(pixels[..., 3], shaved, out=pixels[..., 3], where=inside <= 3 * reach)
 
 
-def paint_hidden(pixels: Pixels, covered: Mask, whole: Mask, plain: Mask, pen: Pen | None, *, two_valued: bool) -> None:
-    """Where `covered`, paint the piece's `whole` shape by extending its `plain` paint, and ink its outline."""
+def free_of_paper(pixels: Pixels, edge: Mask, strength: Mask, paper: Pixels) -> None:
+    """Turn the paper in a soft `edge` into transparency, or it would ring a part that passes over dark paint."""
+    edge = edge & (strength > 0)
+    # With the cover rounded first, laying the result on the paper again gives the very same pixel.
+    cover = np.ceil(255.0 * strength[edge] / cv2.dilate(strength, disc(2))[edge])[:, None] / 255
+    colour = (paper[:3] + (pixels[edge][:, :3] - paper[:3].astype(float)) / cover).round()
+    fits = ((colour >= 0) & (colour <= 255)).all(1, keepdims=True)
+    pixels[edge] = np.where(fits, np.c_[colour, (255 * cover).round()], pixels[edge])
+
+
+def paint_hidden(
+    pixels: Pixels, covered: Mask, whole: Mask, plain: Indices, lined: Mask, pen: Pen | None, *, two_valued: bool
+) -> None:
+    """Where `covered`, paint the piece's `whole` shape by extending its segments, and ink its lines.
+
+    `plain` numbers the segment wherever its paint can be taken up. `lined[a, b]` says if a line parts two of them.
+    """
     if not plain.any():
         pixels[..., 3][covered & ~whole] = 0
         return
-    paint = pixels.reshape(-1, 4)[nearest_of(plain)[1][covered]].astype(float)
-    depth = cv2.distanceTransform(whole.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    depth = (depth if two_valued else cv2.GaussianBlur(depth, (0, 0), 0.9))[covered]
+    source = nearest_of(plain)[1]
+    paint = pixels.reshape(-1, 4)[source[covered]].astype(float)
+    segments, borders = plain.ravel()[source], np.zeros_like(covered)
+    borders[1:] = lined[segments[1:], segments[:-1]]
+    borders[:, 1:] |= lined[segments[:, 1:], segments[:, :-1]]
+
+    def distance(mask: Mask) -> Floats:
+        away = np.minimum(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE), 1e3)
+        return np.asarray((away if two_valued else cv2.GaussianBlur(away, (0, 0), 0.7))[covered])
+
+    depth = distance(~whole)
     if pen:
-        ink = (depth <= pen.width + 0.3) if two_valued else np.clip(pen.width + 1 - depth, 0, 1)
+        ink = np.maximum(pen.width + 0.8 - depth, pen.width / 2 + 0.5 - distance(borders))
+        ink = ink > 0.5 if two_valued else ink.clip(0, 1)
         # On clear paper the line takes nothing from the colour of what is not there.
-        paint[paint[:, 3] == 0, :3] = pen.colour[:3]
+        paint[(paint[:, 3] == 0) & (ink > 0), :3] = pen.colour[:3]
         paint += ink[:, None] * (pen.colour - paint)
     paint[:, 3] *= np.clip(depth, 0, 1)
     pixels[covered] = paint.round()

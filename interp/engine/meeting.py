@@ -1,16 +1,19 @@
 """Make the two directions agree where the in-betweens change from one key's drawing to the other's."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from interp.engine.arrays import Floats, Mask, both_keys
+from interp.engine.arrays import Floats, both_keys
 from interp.engine.likeness import attract
+from interp.engine.matching import Match
 from interp.engine.sheet import Sheet
 
 SIGMAS = (9.0, 6.5, 4.5, 3.2, 2.4)  # study pixels
 SPREAD = 14.0
 
 
-def meet(sheets: tuple[Sheet, Sheet], poses: list[Floats], still: list[Mask], t: float) -> tuple[Floats, Floats]:
+def meet(sheets: tuple[Sheet, Sheet], poses: list[Floats], matches: Sequence[Match], t: float) -> tuple[Floats, Floats]:
     """How far to shift each key's vertices, posed at time `t`, so that the two drawings' lines fall together.
 
     The key that is further from its own time gives way more.
@@ -24,7 +27,10 @@ def meet(sheets: tuple[Sheet, Sheet], poses: list[Floats], still: list[Mask], t:
             sheet, mine = sheets[side], contours[side]  # noqa: B023 (called within this round)
             pull = attract(mine, contours[1 - side], sigma * unit)  # noqa: B023
             wanted = sheet.spots.on(shifts[side]) + (1 - t if side else t) * (pull.goal - mine.points)  # noqa: B023
-            return np.asarray(sheet.diffuse(wanted, pull.mass, SPREAD, still[side]) * ~still[side][:, None])
+            return np.asarray(
+                sheet.diffuse(wanted, pull.mass * matches[side].shown, SPREAD, matches[side].still)
+                * ~matches[side].still[:, None]
+            )
 
         shifts = both_keys(closer)
     return shifts

@@ -75,6 +75,11 @@ class Mesh:
         """(V,) number of the connected piece that each vertex is in."""
         return np.asarray(connected_components(self.edges, directed=False)[1])
 
+    def patches(self, triangles: Indices) -> Indices:
+        """For each of these triangles, the number of the connected patch of them that it is in."""
+        touching = self.incidence[:, triangles]
+        return np.asarray(connected_components(touching.T @ touching, directed=False)[1])
+
     def piece(self, triangles: Indices) -> tuple["Mesh", Indices]:
         """The mesh of only these triangles, and the number here of each of its vertices."""
         used, corners = np.unique(self.triangles[triangles], return_inverse=True)

@@ -8,7 +8,8 @@ import numpy as np
 import pythoncdt as cdt
 
 from interp.engine.arrays import Floats, Indices, Mask, lengths
-from interp.engine.drawing import Drawing, disc
+from interp.engine.drawing import Drawing
+from interp.engine.masks import disc
 from interp.engine.mesh import Mesh, signed_areas
 from interp.engine.sampling import Sieve
 

@@ -61,7 +61,7 @@ class Motion:
         self._spot = lru_cache(512)(self._find_spot)
         self.changeover = t = self._quietest_changeover()
         if matcher == Matcher.CONTOURS and 0 < t < 1:
-            shifts = meet(sheets, [self._plain(side, t) for side in (0, 1)], [match.still for match in matches], t)
+            shifts = meet(sheets, [self._plain(side, t) for side in (0, 1)], matches, t)
             for puppet, shift in zip(self.puppets, shifts, strict=True):
                 puppet.meet_at(t, shift)
             self._plain.cache_clear()

@@ -7,17 +7,19 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, lengths
-from interp.engine.contours import Contours
-from interp.engine.drawing import Drawing, disc
+from interp.engine.contours import NEAR_LOOKS, Contours
+from interp.engine.drawing import Drawing
 from interp.engine.likeness import UNLIKE
+from interp.engine.masks import disc, nearest_of
 from interp.engine.mesh import Mesh
 from interp.engine.placing import best_placing
-from interp.engine.regions import Shape, nearest_of
+from interp.engine.regions import Shape
 from interp.engine.sheet import BODY, Piece, Sheet
 
-SMALLEST = 30  # study pixels
+SMALLEST = 60  # study pixels
 INK_REACH = 3  # study pixels beyond a line's middle that still belong to the part in front
-LOOSE = 45.0  # study pixels: a part with no point that stays this near its place on the body is not joined to it
+RIGID = 0.35  # the most misfit of a prop
+LOOSE = 30.0  # study pixels: a part with no point that stays this near its place on the body is not joined to it
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ def cut_parts(
     depth = [0, *depths]
     fronts = [_with_ink(side, depth) for side in owners]
     of_points = [sheet.drawing.read(side, sheet.contours.points) for sheet, side in zip(sheets, fronts, strict=True)]
+    contours = [_named(sheets[side], owners[side], of_points[side], paired) for side in (0, 1)]
 
     def cut(side: int) -> Sheet:
         sheet, other = sheets[side], sheets[1 - side]
@@ -45,19 +48,30 @@ def cut_parts(
         for piece in pieces:
             partner = None
             if piece.number in paired and all((points == piece.number).sum() > 3 for points in of_points):
-                mine, theirs = (sheets[k].contours.pick(of_points[k] == piece.number) for k in (side, 1 - side))
+                mine, theirs = (contours[k].pick(of_points[k] == piece.number) for k in (side, 1 - side))
                 partner = _slip(
                     sheet.mesh, matched[side], mine, theirs, other.drawing, owners[1 - side] == piece.number
                 )
             joints += _joints(sheet, owners[side], pieces, piece, partner) if piece.number != BODY else []
         mesh, origins, pieces = _separate(sheet.mesh, pieces, joints)
-        # A point of a part that both keys have can only be taken for a point of the same part.
-        names = (of_points[side][:, None] == np.array(paired, int)) * np.float32(3 * UNLIKE)
-        contours = replace(sheet.contours, looks=np.concatenate([sheet.contours.looks, names], 1))
-        bare = Sheet(sheet.drawing, mesh, sheet.sources[origins], contours, sheet.spots, tuple(pieces), fronts[side])
-        return replace(bare, spots=bare.locate(contours.points))
+        bare = Sheet(
+            sheet.drawing, mesh, sheet.sources[origins], contours[side], sheet.spots, tuple(pieces), fronts[side]
+        )
+        return replace(bare, spots=bare.locate(bare.contours.points))
 
     return cut(0), cut(1)
+
+
+def _named(sheet: Sheet, owners: Indices, of_points: Indices, paired: list[int]) -> Contours:
+    """A point of a part that both keys have is taken only for a point of that part, whatever lies behind it."""
+    contours, named = sheet.contours, of_points[:, None] == np.array(paired, int)
+    looks = contours.looks.copy()
+    looks[named.any(1), NEAR_LOOKS:] = 0
+    drawing = sheet.drawing
+    faced = contours.points + 2 * drawing.unit * contours.normals
+    outward = (drawing.read(owners, faced) != of_points) | (drawing.read(drawing.figure, faced) == 0)
+    looks[named.any(1) & outward, NEAR_LOOKS // 2 :] = 0
+    return replace(contours, looks=np.concatenate([looks, named * np.float32(3 * UNLIKE)], 1))
 
 
 def _owners(drawing: Drawing, regions: Sequence[Mask]) -> Indices:
@@ -65,9 +79,12 @@ def _owners(drawing: Drawing, regions: Sequence[Mask]) -> Indices:
     owners = np.zeros_like(drawing.figure)
     for number, region in enumerate(regions, 1):
         owners[region > 0] = number
-    areas = np.bincount(owners[drawing.figure > 0])
-    owners[areas[owners] < SMALLEST] = areas.argmax()
-    return owners.ravel().take(nearest_of(drawing.figure)[1])
+    # Crumbs, such as the tip of a line, go with what they touch.
+    solid = np.zeros_like(owners)
+    for number in np.unique(owners):
+        _, blobs, stats, _ = cv2.connectedComponentsWithStats(drawing.figure & (owners == number), connectivity=4)
+        solid |= np.r_[False, stats[1:, cv2.CC_STAT_AREA] >= SMALLEST].take(np.asarray(blobs, int))
+    return owners.ravel().take(nearest_of(solid if solid.any() else drawing.figure)[1])
 
 
 def _with_ink(owners: Indices, depth: Sequence[float]) -> Indices:
@@ -111,9 +128,11 @@ def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
 
 def _slip(mesh: Mesh, matched: Floats, mine: Contours, theirs: Contours, other: Drawing, there: Mask) -> Floats:
     """(V,) in study pixels: how far the part, going its own way, leaves each vertex's place on the body."""
-    own_way = best_placing(mine, theirs)(mesh.vertices)
+    own_way = best_placing(mine, theirs)
     away = other.read(nearest_of(there & other.figure)[0], matched)
-    return np.asarray(away + 0.5 * lengths(own_way - matched) / other.unit)
+    slip = away + 0.5 * lengths(own_way(mesh.vertices) - matched) / other.unit
+    # Only something that keeps its shape is believed to have flown free.
+    return np.asarray(slip if own_way.misfit < RIGID else LOOSE * slip / (LOOSE + slip))
 
 
 def _joints(

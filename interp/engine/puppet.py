@@ -3,15 +3,14 @@
 import numpy as np
 
 from interp.engine.arap import Tween
-from interp.engine.arrays import Floats, Pixels, lengths
+from interp.engine.arrays import Floats, Pixels
 from interp.engine.bending import Bender
 from interp.engine.cutting import layers_of, plate_of
+from interp.engine.depth import nearness
 from interp.engine.frame_edge import FrameEdge
 from interp.engine.matching import Match
 from interp.engine.mesh import Spots
 from interp.engine.sheet import Sheet
-
-DEPTH_SPREAD = 40.0  # study pixels
 
 
 class Puppet:
@@ -24,7 +23,7 @@ class Puppet:
         self._bender: tuple[bytes, Bender] | None = None
         self._meeting: tuple[float, Floats] | None = None
         self.plate = plate_of(sheet)
-        self.layers = layers_of(sheet, sheets[1 - side], match.vertices, self._nearness(), match.found)
+        self.layers = layers_of(sheet, sheets[1 - side], match, nearness(sheet, match, self._tween))
 
     def meet_at(self, t: float, shift: Floats) -> None:
         """From now on, lean towards the other key's drawing: by `shift` at time `t`, and not at all at the keys."""
@@ -49,11 +48,3 @@ class Puppet:
         for layer in self.layers:
             layer.paint(frame, vertices)
         return frame
-
-    def _nearness(self) -> Floats:
-        """(F,) where a piece comes to lie over itself, what can still be seen in the other key is in front."""
-        found = self.match.found
-        seen = self.sheet.diffuse(found[:, None], np.ones(len(found)), DEPTH_SPREAD)[:, 0]
-        # Between equals, what travels is more often in front than what stays.
-        travel = lengths(self.match.vertices - self.mesh.vertices)
-        return np.asarray((seen + 0.1 * travel / (travel.max() + 1e-9))[self.mesh.triangles].sum(1))

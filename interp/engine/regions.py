@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, lengths
-from interp.engine.drawing import Drawing, disc
+from interp.engine.drawing import Drawing
+from interp.engine.masks import disc
 
 Shape = Sequence[tuple[float, float]]
 
@@ -26,7 +27,11 @@ def select(drawing: Drawing, shapes: Sequence[Shape]) -> Mask:
         elif lengths(points[-1] - points[0]) > 0.6 * path:
             chosen |= _beyond_stroke(drawing, points)
         else:
-            chosen |= _within_lasso(drawing, points)
+            within = _within_lasso(drawing, points)
+            # A lasso that clips the tip of a segment still means all of it.
+            areas = np.bincount(drawing.segments.ravel())
+            mostly = np.bincount(drawing.segments[within > 0], minlength=len(areas)) > 0.6 * areas
+            chosen |= within | mostly[drawing.segments]
     return chosen & drawing.figure
 
 
@@ -81,11 +86,3 @@ def with_what_hangs(drawing: Drawing, chosen: Mask, figure: Mask) -> Mask:
 
 def _closed(mask: Mask, radius: int = 1) -> Mask:
     return cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, disc(radius))
-
-
-def nearest_of(mask: Mask) -> tuple[Floats, Indices]:
-    """Each pixel's distance to a mask that is not empty, and the flat index of the nearest pixel in it."""
-    away, labels = cv2.distanceTransformWithLabels(
-        (mask == 0).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    return away, np.flatnonzero(mask).take(np.asarray(labels, np.int32) - 1)

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from interp.engine.arrays import Floats, lengths
+from interp.engine.confidence import fit_of
 from interp.engine.matching import Match, Matcher, match_keys
+from interp.engine.parting import find_parts
 from interp.engine.parts import Part, cut_parts
 from interp.engine.regions import Shape, select
 from interp.engine.sheet import Sheet
 
+LEAST_GAIN, LEAST_FIT = 0.3, 0.6
 STIFF, SOFT = 400.0, 0.02
 
 
@@ -53,7 +56,29 @@ def rig(
             cut = _paint(cut[0], 0, stiffness, whole), _paint(cut[1], 1, stiffness, whole)
         return whole if cut is sheets else Rig(cut, match_keys(cut, matcher, pins), chosen)
 
-    return with_parts(parts or ())
+    if parts is not None:
+        return with_parts(parts)
+    likely = find_parts(sheets, whole.matches)
+    tried = with_parts(likely)
+    kept = [part for number, part in enumerate(likely, 1) if _helps(whole, tried, number)]
+    return tried if len(kept) == len(likely) else with_parts(kept)
+
+
+def _helps(whole: Rig, cut: Rig, number: int) -> bool:
+    """Whether a part fits well in both keys, clearly better than it did uncut, and not by leaving its limb behind."""
+    gains = []
+    for side, sheet in enumerate(cut.sheets):
+        own, points = sheet.parts[sheet.spots.triangles] == number, sheet.contours.points
+        if not own.any() or own.all():
+            return False
+        before, after = (fit_of(each.sheets[side], each.matches[side]) for each in (whole, cut))
+        centre = sheet.joint_of(number)
+        beside = lengths(points[~own, None] - (points[own][::3] if centre is None else centre)).min(1)
+        around = after[~own][np.argsort(beside)[:40]].mean()
+        if min(after[own].mean(), around) < LEAST_FIT:
+            return False
+        gains.append((after - before).sum() / own.sum())
+    return bool(min(gains) > 0 and np.mean(gains) > LEAST_GAIN)
 
 
 def _paint(sheet: Sheet, side: int, strokes: Sequence[Stiffness], whole: Rig) -> Sheet:

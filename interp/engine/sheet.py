@@ -4,16 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask
 from interp.engine.contours import Contours, find_contours
 from interp.engine.drawing import Drawing
+from interp.engine.masks import disc
 from interp.engine.mesh import Mesh, Spots
 from interp.engine.meshing import SPACING, build_mesh
 from interp.engine.system import HARD, System
 
 BODY = 0
+HIDDEN_STEP = 6  # study pixels
 
 
 class Piece(NamedTuple):
@@ -55,6 +58,27 @@ class Sheet:
         mesh = self.mesh
         detail = mesh.smooth(np.bincount(self.spots.triangles, minlength=len(mesh.areas)) / mesh.areas, 4)
         return np.asarray(np.clip(detail / np.average(detail, weights=mesh.areas), 0.7, 2) ** 2 * self.painted)
+
+    def covers(self, points: Floats, parts: Indices) -> Mask:
+        """Whether, at each point of this key, a part lies in front of the given one."""
+        places = np.full(max(parts.max(initial=0), self.parts.max()) + 1, len(self.pieces))
+        places[[piece.number for piece in self.pieces]] = np.arange(len(self.pieces))
+        in_front = places[self.drawing.read(self.owners, points)] > places[parts]
+        return np.asarray(in_front & (self.drawing.read(self._covered, points) > 0))
+
+    @cached_property
+    def _covered(self) -> Mask:
+        return cv2.dilate(self.drawing.figure, disc(3))
+
+    @cached_property
+    def hidden(self) -> Spots:
+        """Points all over what its parts cover in this key, each on the part beneath."""
+        points, parts = [np.empty((0, 2))], []
+        for piece in self.pieces:
+            beneath = cv2.dilate(piece.whole - piece.seen, disc(3))[::HIDDEN_STEP, ::HIDDEN_STEP]
+            points.append(self.drawing.to_picture(HIDDEN_STEP * np.argwhere(beneath)[:, ::-1] + 0.5))
+            parts += [piece.number] * len(points[-1])
+        return self.locate(np.concatenate(points), np.array(parts, int))
 
     def joint_of(self, number: int) -> Floats | None:
         """The middle of the vertices that a part shares with those before it, if any."""

@@ -2,11 +2,9 @@
 
 import cv2
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from interp.engine.arrays import Floats, Mask, Pixels, as_complex
-from interp.engine.drawing import Drawing
-from interp.engine.mesh import Mesh, Spots
+from interp.engine.arrays import Mask, Pixels, as_complex
+from interp.engine.sheet import Sheet
 
 NOISE = 16  # levels of 255 that compression may change
 EVIDENCE = 5.0
@@ -18,10 +16,17 @@ def changed_pixels(first: Pixels, last: Pixels) -> Mask:
     return cv2.bitwise_not(same, same)
 
 
-def still_vertices(drawing: Drawing, mesh: Mesh, spots: Spots, normals: Floats, changed: Mask) -> Mask:
+def still_vertices(sheet: Sheet, other: Sheet, changed: Mask) -> Mask:
     """(V,) the vertices of triangles whose contours are the same in both keys."""
+    drawing, mesh, spots, normals = sheet.drawing, sheet.mesh, sheet.spots, sheet.contours.normals
     near = cv2.distanceTransform(1 - drawing.studied(changed), cv2.DIST_L2, 3)
-    clearance = drawing.read(near, mesh.lattice()).min(1)
+    lattice, parts = mesh.lattice(), sheet.parts[:, None]
+    clearance = drawing.read(near, lattice)
+    if len(sheet.pieces) + len(other.pieces) > 2:
+        # What changes there is the part in front.
+        for nudge in 3 * drawing.unit * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]):
+            clearance[sheet.covers(lattice + nudge, parts) | other.covers(lattice + nudge, parts)] = np.inf
+    clearance = clearance.min(1)
     count = len(mesh.triangles)
     drawn = np.bincount(spots.triangles, minlength=count)
     quiet = (clearance > 2) & ((drawn > 0) | (drawing.paper is None))
@@ -30,12 +35,16 @@ def still_vertices(drawing: Drawing, mesh: Mesh, spots: Spots, normals: Floats, 
     if not quiet.any():
         return still
 
-    touching = mesh.incidence[:, np.flatnonzero(quiet)]
     patch = np.full(count, count)
-    patch[quiet] = connected_components(touching.T @ touching, directed=False)[1]
+    patch[quiet] = mesh.patches(np.flatnonzero(quiet))
     # A straight line that slides along itself looks unchanged too. A still patch has lines in two directions.
-    doubled, of_point = as_complex(normals) ** 2, patch[spots.triangles]
+    doubled = as_complex(normals) ** 2
+    of_point = np.where(drawing.read(near, sheet.contours.points) > 2, patch[spots.triangles], count)
     total, real, imaginary = (np.bincount(of_point, part, count + 1) for part in (None, doubled.real, doubled.imag))
     crosswise = (total - np.hypot(real, imaginary)) / 2
-    still[mesh.triangles[quiet & (crosswise[patch] > EVIDENCE)]] = True
+    held = quiet & (crosswise[patch] > EVIDENCE)
+    for piece in sheet.pieces:
+        # A part with no change anywhere is still throughout, also where it has no lines or is covered.
+        held[piece.triangles] |= held[piece.triangles].any() and clearance[piece.triangles].min() > 0
+    still[mesh.triangles[held]] = True
     return still

@@ -1,0 +1,19 @@
+"""Small tools for masks."""
+
+import cv2
+import numpy as np
+
+from interp.engine.arrays import Floats, Indices, Mask
+
+
+def disc(radius: int) -> Mask:
+    y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
+    return np.asarray(x * x + y * y <= radius * (radius + 0.9), np.uint8)
+
+
+def nearest_of(mask: Mask) -> tuple[Floats, Indices]:
+    """Each pixel's distance to a mask that is not empty, and the flat index of the nearest pixel in it."""
+    away, labels = cv2.distanceTransformWithLabels(
+        (mask == 0).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return away, np.flatnonzero(mask).take(np.asarray(labels, np.int32) - 1)

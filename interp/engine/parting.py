@@ -1,0 +1,147 @@
+"""Find the parts that go their own way: what one sheet could not carry to its place, but both keys show whole."""
+
+from collections import deque
+from itertools import product
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from interp.engine.arrays import Floats, Indices, Mask, both_keys
+from interp.engine.contours import NEAR_LOOKS, Contours
+from interp.engine.drawing import Drawing
+from interp.engine.masks import disc
+from interp.engine.matching import Match
+from interp.engine.parts import Part
+from interp.engine.placing import best_placing
+from interp.engine.regions import with_what_hangs
+from interp.engine.sheet import Sheet
+from interp.engine.stillness import changed_pixels
+
+SAME_PAINT = 9.0  # in Lab
+OFF_COLOUR, OFF_LINE = 0.4, 0.5  # shares of a segment that may miss before it counts as left behind
+MOSTLY_STILL, TRACED = 0.3, 0.4  # shares of the mesh, and of a segment's contour
+SMALLEST, LARGEST = 0.008, 0.5  # shares of the figure
+MOST_GROUPS, MOST_OFFERS = 3, 10
+WORST_FIT = 1.25
+
+
+class Segments(NamedTuple):
+    """A key's colour segments, by number."""
+
+    areas: Floats
+    colours: Floats
+    points: Floats  # one well inside each, in picture pixels
+    of_contours: Indices  # the segment that each contour point faces
+    traced: Mask  # much of its contour is the same in both keys
+    lost: Mask
+
+
+def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> list[Part]:
+    """Likely parts, best first. Whether each really helps is for the caller to try."""
+    segments = both_keys(lambda side: _segments(sheets[side], sheets[1 - side], matches[side]))
+    groups = [_groups(sheet, each) for sheet, each in zip(sheets, segments, strict=True)]
+    choices = [
+        [(k, each) for k, group in enumerate(groups[s]) for each in _choices(segments[s], group)] for s in (0, 1)
+    ]
+    offers, tried = [], set()
+    waiting = deque(((a, b), (first, last)) for (a, first), (b, last) in product(*choices))
+    while waiting and len(offers) < MOST_OFFERS:
+        (a, b), (first, last) = waiting.popleft()
+        alike = np.linalg.norm(segments[0].colours[first, None] - segments[1].colours[last], axis=2) < SAME_PAINT
+        both = first[alike.any(1)], last[alike.any(0)]
+        areas = [each.areas[numbers].sum() for each, numbers in zip(segments, both, strict=True)]
+        mine, theirs = (_contours(sheets[side], segments[side], both[side]) for side in (0, 1))
+        name = tuple(numbers.tobytes() for numbers in both)
+        smallest = max(0.6 * max(areas), SMALLEST * segments[0].areas[1:].sum())
+        if name in tried or min(areas) < smallest or min(len(mine.points), len(theirs.points)) < 12:
+            continue
+        tried.add(name)
+        placing = best_placing(mine, theirs)
+        # Of two that fit alike, the larger explains more.
+        offers.append((placing.misfit, -0.3 * np.log(min(areas)), a, b, both))
+        # Try again without what does not come along, such as background that the part uncovers.
+        landed = sheets[1].drawing.read(sheets[1].drawing.segments, placing(segments[0].points[both[0]]))
+        came = sheets[0].drawing.read(sheets[0].drawing.segments, placing.inverse()(segments[1].points[both[1]]))
+        along = [
+            np.linalg.norm(segments[side].colours[both[side]] - segments[1 - side].colours[under], axis=1) < SAME_PAINT
+            for side, under in enumerate((landed, came))
+        ]
+        waiting.appendleft(((a, b), (both[0][along[0]], both[1][along[1]])))
+    parts, taken = [], set()
+    for misfit, _, a, b, both in sorted(offers, key=lambda offer: offer[0] + offer[1]):
+        if misfit < WORST_FIT and not taken & {(0, a), (1, b)}:
+            taken |= {(0, a), (1, b)}
+            clicks = [_clicks(sheets[side], segments[side], both[side]) for side in (0, 1)]
+            parts.append(Part((clicks[0], clicks[1]), depth=len(parts) + 1))
+    return parts
+
+
+def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
+    drawing, labels = sheet.drawing, sheet.drawing.segments
+    count = labels.max() + 1
+    rows, columns = (3 * index for index in np.nonzero(drawing.flat[::3, ::3]))
+    points, numbers = drawing.to_picture(np.column_stack([columns, rows]) + 0.5), labels[rows, columns]
+    samples = np.maximum(np.bincount(numbers, minlength=count), 1)
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray(np.bincount(numbers, values, count) / samples)
+
+    here = drawing.study[rows, columns]
+    colours = np.column_stack([mean(channel) for channel in here.T])
+    there = sheet.mesh.locate(points).on(match.vertices)
+    off = np.linalg.norm(other.drawing.read(other.drawing.study, there) - here, axis=1) > SAME_PAINT
+    # Landing on the other key's ink says only that the fit is a little out.
+    off &= (other.drawing.read(other.drawing.flat, there) > 0) | (other.drawing.read(other.drawing.figure, there) == 0)
+
+    contours = sheet.contours
+    facing = drawing.read(labels, contours.points + 1.5 * drawing.unit * contours.normals)
+    missed = np.bincount(facing, 1 - match.found, count) / np.maximum(np.bincount(facing, minlength=count), 1)
+    deepest = np.argsort(cv2.distanceTransform(drawing.flat, cv2.DIST_L2, 3)[rows, columns])
+    inside = np.full((count, 2), np.nan)
+    inside[numbers[deepest]] = points[deepest]
+    areas = np.bincount(labels.ravel(), minlength=count)
+    lost = (mean(off) > OFF_COLOUR) | (missed > OFF_LINE)
+    kept = drawing.read(_unchanged(drawing, other.drawing), contours.points)
+    traced = np.bincount(facing, kept, count) > TRACED * np.bincount(facing, minlength=count)
+    if match.still.mean() > MOSTLY_STILL:
+        # Before a still background a sheet stretches to follow a figure, so all that changed counts as left behind.
+        lost = ~traced
+    lost &= areas < LARGEST * areas[1:].sum()
+    return Segments(areas, colours, inside, facing, traced, lost & np.isfinite(inside[:, 0]) & (np.arange(count) > 0))
+
+
+def _unchanged(drawing: Drawing, other: Drawing) -> Mask:
+    return np.asarray(1 - cv2.dilate(drawing.studied(changed_pixels(drawing.pixels, other.pixels)), disc(1)))
+
+
+def _groups(sheet: Sheet, segments: Segments) -> list[Indices]:
+    """The largest runs of neighbouring segments that were left behind."""
+    labels = sheet.drawing.segments
+    _, blobs, stats, _ = cv2.connectedComponentsWithStats(segments.lost[labels].view(np.uint8))
+    shares = stats[1:, cv2.CC_STAT_AREA] / segments.areas[1:].sum()
+    largest = [k for k in np.argsort(-shares)[:MOST_GROUPS] if SMALLEST < shares[k] < LARGEST]
+    return [np.unique(labels[blobs == k + 1]) for k in largest]
+
+
+def _choices(segments: Segments, group: Indices) -> list[Indices]:
+    """The whole group, and its largest segments alone, since a limb often drags its neighbours into the group."""
+    largest = group[np.argsort(-segments.areas[group])[:2]]
+    return [group, *largest[:, None]] if len(group) > 1 else [group]
+
+
+def _contours(sheet: Sheet, segments: Segments, numbers: Indices) -> Contours:
+    """The points that face these segments, with only the looks that do not depend on what lies behind a part."""
+    contours = sheet.contours.pick(np.isin(segments.of_contours, numbers))
+    return Contours(contours.points, contours.normals, contours.looks[:, :NEAR_LOOKS], contours.levels)
+
+
+def _clicks(sheet: Sheet, segments: Segments, numbers: Indices) -> list[list[tuple[float, float]]]:
+    """A part is handed on as a click in each of its segments, so that the animator can edit it like their own."""
+    drawing = sheet.drawing
+    region = np.isin(drawing.segments, numbers).astype(np.uint8)
+    if drawing.paper:
+        region = with_what_hangs(drawing, region, drawing.figure)
+    covered = np.bincount(drawing.segments[cv2.dilate(region, disc(1)) > 0], minlength=len(segments.areas))
+    points = segments.points[(covered > 0.8 * segments.areas) & ~segments.traced & np.isfinite(segments.points[:, 0])]
+    return [[(round(float(x), 1), round(float(y), 1))] for x, y in points]
