@@ -56,9 +56,7 @@ def drag(editing, start, moves):
 def report(name, rows):
     latency, solve, vertices = rows.T
     figures = [f"{np.median(times):5.2f} median, {np.percentile(times, 95):5.2f} p95" for times in (solve, latency)]
-    print(
-        f"{name:16} {vertices[0]:.0f} vertices, {len(rows)} moves. Solve {figures[0]} ms; to the browser {figures[1]} ms"
-    )
+    print(f"{name:16} {vertices[0]:.0f} vertices. Solve {figures[0]} ms; to the browser {figures[1]} ms")
 
 
 def timed(name, editing, action):

@@ -19,7 +19,7 @@ from interp.edits import AnchorEdit, EditError, Edits, Id, Record, Time
 from interp.engine.motion import Motion
 from interp.models import Span
 from interp.motions import motion_of, pose_of
-from interp.spans import edits_of, save_edit, spans_of
+from interp.spans import edits_of, group_of, save_edit, spans_of, tell_viewers
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +69,7 @@ class SpanConsumer(ProjectConsumer):
         self._span_id = self.url_kwargs["span_id"]
         if await self._load() is None:
             return
-        self._group = f"span-{self._span_id}"
+        self._group = group_of(self._span_id)
         await self.channel_layer.group_add(self._group, self.channel_name)
         self._loops = self._telling, self._solving = Newest(self._tell_state), Newest(self._solve)
         self._telling.ask()
@@ -119,7 +119,7 @@ class SpanConsumer(ProjectConsumer):
             await self.close(NOT_FOUND)
         else:
             await self.send_json({"type": "saved", "id": edit.id, "revision": revision})
-            await self.channel_layer.group_send(self._group, {"type": "span.changed"})
+            await tell_viewers(self._span_id)
 
     async def _tell_state(self) -> None:
         if not await self.has_role(Role.VIEWER) or (span := await self._load()) is None:
@@ -136,7 +136,14 @@ class SpanConsumer(ProjectConsumer):
             logger.exception("Span %s could not be matched", span.pk)
             # The edits go too, so that the one that caused this can be undone.
             error = "These keys could not be matched. Undo the last edit, or see the studio’s log."
-            state = json.dumps({"type": "failed", "error": error, "revision": span.revision, "edits": span.edits})
+            state = json.dumps(
+                {
+                    "type": "failed",
+                    "error": error,
+                    "revision": span.revision,
+                    "edits": edits_of(span).model_dump(mode="json"),
+                }
+            )
         await self.send(text_data=state)
 
     async def _solve(self) -> None:

@@ -8,13 +8,18 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from animestudio.pictures.reader import MAX_SIDE
 from interp.engine.matching import Matcher
 from interp.engine.motion import Anchor
+from interp.engine.parts import Part
+from interp.engine.rigging import Stiffness
 from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
 
-MOST_MARKS = 200  # pins, and anchors, in one span
+MOST_MARKS = 200  # pins, anchors, and strokes of stiffness, in one span
+MOST_PARTS = 16
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,24}$")]
 Coordinate = Annotated[float, Field(ge=-2 * MAX_SIDE, le=3 * MAX_SIDE)]
 Point = tuple[Coordinate, Coordinate]
+Shape = Annotated[tuple[Point, ...], Field(min_length=1, max_length=2000)]
+Shapes = Annotated[tuple[Shape, ...], Field(max_length=500)]
 Time = Annotated[float, Field(gt=0, lt=1)]
 
 
@@ -36,6 +41,8 @@ class AnchorEdit(Record):
     point: Point
     places: Annotated[tuple[tuple[Time, Coordinate, Coordinate], ...], Field(min_length=1, max_length=500)]
     reach: Annotated[float, Field(ge=0.03, le=3)] = Anchor.reach
+    beneath: bool = False
+    segment: Point | None = None
 
     @field_validator("places")
     @classmethod
@@ -43,7 +50,26 @@ class AnchorEdit(Record):
         return tuple(sorted({place[0]: place for place in places}.values()))
 
     def for_engine(self) -> Anchor:
-        return Anchor(self.side, self.point, self.places, self.reach)
+        return Anchor(self.side, self.point, self.places, self.reach, self.beneath, self.segment)
+
+
+class PartEdit(Record):
+    first: Shapes = ()
+    last: Shapes = ()
+    depth: Annotated[float, Field(ge=-1000, le=1000)] = 1
+
+    def for_engine(self) -> Part:
+        return Part((self.first, self.last), self.depth)
+
+
+class StiffnessEdit(Record):
+    side: Literal[0, 1]
+    points: Shape
+    radius: Annotated[float, Field(gt=0, le=MAX_SIDE)]
+    amount: Annotated[float, Field(ge=-1, le=1)]
+
+    def for_engine(self) -> Stiffness:
+        return Stiffness(self.side, self.points, self.radius, self.amount)
 
 
 class Edits(Record):
@@ -57,6 +83,9 @@ class Edits(Record):
     changeover: Annotated[float, Field(ge=0, le=1)] | None = None
     pins: Annotated[dict[Id, PinEdit], Field(max_length=MOST_MARKS)] = {}
     anchors: Annotated[dict[Id, AnchorEdit], Field(max_length=MOST_MARKS)] = {}
+    find_parts: bool = True  # until the animator takes the parts over
+    parts: Annotated[dict[Id, PartEdit], Field(max_length=MOST_PARTS)] = {}
+    stiffness: Annotated[dict[Id, StiffnessEdit], Field(max_length=MOST_MARKS)] = {}
 
     @property
     def times(self) -> list[float]:
@@ -64,7 +93,7 @@ class Edits(Record):
         return [0.0, *chart(self.count, self.spacing), 1.0]
 
     def patched(self, patch: object) -> "Edits":
-        """These edits with some fields replaced. Pins and anchors are replaced one by one, and null removes one.
+        """These edits with some fields replaced. Marks, such as pins, are replaced one by one, and null removes one.
 
         So two people who move different anchors both keep their work, and a patch that is sent twice does no harm.
         """
@@ -88,7 +117,7 @@ class Edits(Record):
 
     @property
     def match_digest(self) -> str:
-        return self.digest("matcher", "fine_mesh", "pins")
+        return self.digest("matcher", "fine_mesh", "pins", "find_parts", "parts", "stiffness")
 
     @property
     def frames_digest(self) -> str:

@@ -19,3 +19,8 @@ class NameForm(forms.Form):
 
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(each.value, each.value) for each in Format])
+
+
+class PointForm(forms.Form):
+    x = forms.FloatField(min_value=-1e5, max_value=1e5)
+    y = forms.FloatField(min_value=-1e5, max_value=1e5)

@@ -53,7 +53,10 @@ def sheets_of(keys: tuple[Picture, Picture], *, fine: bool = False) -> tuple[She
 def motion_of(keys: tuple[Picture, Picture], edits: Edits) -> Motion:
     def match() -> Motion:
         pins = np.array([(pin.first, pin.last) for pin in edits.pins.values()]).reshape(-1, 2, 2)
-        return Motion(sheets_of(keys, fine=edits.fine_mesh), edits.matcher, pins)
+        # Ids sort by age, and a later part or stroke goes over an earlier one.
+        parts = None if edits.find_parts else [part.for_engine() for _, part in sorted(edits.parts.items())]
+        stiffness = [stroke.for_engine() for _, stroke in sorted(edits.stiffness.items())]
+        return Motion(sheets_of(keys, fine=edits.fine_mesh), edits.matcher, pins, parts, stiffness)
 
     return _remembered(edits.match_digest, keys, match)
 

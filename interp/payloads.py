@@ -7,7 +7,8 @@ import numpy as np
 
 from interp.edits import Edits
 from interp.engine.arrays import Floats
-from interp.engine.inspection import distortion
+from interp.engine.confidence import confidence
+from interp.engine.inspection import distortion, outlines
 from interp.engine.motion import Motion, Pose
 from interp.engine.puppet import Puppet
 from interp.models import Span
@@ -24,13 +25,24 @@ def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
     digest = edits.frames_digest
     addresses = [f"{span.url('frame', number)}?v={digest}" for number in range(len(poses))]
     addresses[0], addresses[-1] = (key.image_url for key in span.keys)
+    trust = [confidence(puppet.sheet, puppet.match) for puppet in motion.puppets]
+    ids = ["", *(sorted(edits.parts) if not edits.find_parts else (f"auto{n}" for n in range(len(motion.parts))))]
     return {
         "type": "state",
+        "name": span.name,
+        "confidence": motion.confidence,
+        "parts": {
+            ids[number]: {"first": part.shapes[0], "last": part.shapes[1], "depth": part.depth}
+            for number, part in enumerate(motion.parts, 1)
+        },
+        "confidenceOf": {
+            name: min((side[n] for side in trust if n in side), default=None) for n, name in enumerate(ids)
+        },
         "revision": span.revision,
         "edits": edits.model_dump(mode="json"),
         "bounds": flat(np.r_[everywhere.min(0), everywhere.max(0)]),
         "inspection": f"{span.url('inspection')}?v={digest}",
-        "keys": [_key(span, puppet, edits.match_digest) for puppet in motion.puppets],
+        "keys": [_key(span, puppet, edits.match_digest, ids) for puppet in motion.puppets],
         "frames": [
             {
                 "t": pose.t,
@@ -38,13 +50,17 @@ def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
                 "url": address,
                 "vertices": flat(pose.vertices),
                 "anchors": dict(zip(edits.anchors, pose.anchors.tolist(), strict=True)),
+                "doubts": [
+                    {"middle": flat(doubt.vertices @ pose.vertices), "radius": doubt.radius, "strained": doubt.strained}
+                    for doubt in motion.puppets[pose.side].doubts
+                ],
             }
             for pose, address in zip(poses, addresses, strict=True)
         ],
     }
 
 
-def _key(span: Span, puppet: Puppet, digest: str) -> dict[str, Any]:
+def _key(span: Span, puppet: Puppet, digest: str, part_ids: list[str]) -> dict[str, Any]:
     drawing = puppet.sheet.drawing
     return {
         "vertices": flat(puppet.mesh.vertices),
@@ -52,14 +68,18 @@ def _key(span: Span, puppet: Puppet, digest: str) -> dict[str, Any]:
         "matched": flat(puppet.match.vertices),
         "figureSize": drawing.figure_size,
         "transparent": bool(drawing.transparent),
+        "outline": span.url("outline", puppet.side),
         "plate": f"{span.url('plate', puppet.side)}?v={digest}",
         "layers": [
             {
                 "url": f"{span.url('layer', puppet.side, number)}?v={digest}",
                 "box": [*layer.corner.tolist(), *layer.pixels.shape[1::-1]],
                 "triangles": layer.triangles.ravel().tolist(),
+                "part": part_ids[piece.number],
+                "seen": [flat(line) for line in outlines(drawing, piece.seen)],
+                "whole": [flat(line) for line in outlines(drawing, piece.whole)],
             }
-            for number, layer in enumerate(puppet.layers)
+            for number, (layer, piece) in enumerate(zip(puppet.layers, puppet.sheet.pieces, strict=True))
         ],
     }
 

@@ -5,7 +5,8 @@ from functools import wraps
 from threading import Semaphore
 from typing import Any, NamedTuple, TypeVar
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+import numpy as np
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
@@ -15,8 +16,9 @@ from animestudio.projects.models import Project, Role
 from interp import payloads
 from interp.edits import Edits
 from interp.engine.arrays import Pixels
-from interp.engine.inspection import foreground_picture, segments_picture
+from interp.engine.inspection import foreground_picture, outlines, segments_picture
 from interp.engine.motion import Motion
+from interp.forms import PointForm
 from interp.models import Span
 from interp.motions import motion_of, pose_of
 from interp.spans import edits_of, spans_of
@@ -31,6 +33,7 @@ class Solved(NamedTuple):
     span: Span
     edits: Edits
     motion: Motion
+    query: QueryDict
 
 
 def _of_solved_span(view: Callable[..., HttpResponse]) -> View:
@@ -43,7 +46,7 @@ def _of_solved_span(view: Callable[..., HttpResponse]) -> View:
         # The editor keeps what it fetched by address, so an address must never give another edit's picture.
         if request.GET.get("v") not in (None, edits.frames_digest, edits.match_digest):
             return HttpResponse(status=204)
-        solved = Solved(span, edits, motion_of(span.keys, edits))
+        solved = Solved(span, edits, motion_of(span.keys, edits), request.GET)
         with _drawing:
             return view(solved, **kwargs)
 
@@ -86,5 +89,15 @@ def segments(solved: Solved, side: int) -> HttpResponse:
 
 
 @_of_solved_span
+def outline(solved: Solved, side: int) -> HttpResponse:
+    """The outline of the colour segment at a point of a key."""
+    drawing, form = _numbered(solved.motion.puppets, side).sheet.drawing, PointForm(solved.query)
+    segment = drawing.read(drawing.segments, np.array([list(form.cleaned_data.values())]))[0] if form.is_valid() else 0
+    return JsonResponse(
+        {"lines": list(map(payloads.flat, outlines(drawing, drawing.segments == segment))) if segment else []}
+    )
+
+
+@_of_solved_span
 def inspection(solved: Solved) -> HttpResponse:
-    return JsonResponse(payloads.inspection(*solved))
+    return JsonResponse(payloads.inspection(solved.span, solved.edits, solved.motion))

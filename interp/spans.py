@@ -2,6 +2,7 @@
 
 from pathlib import PurePath
 
+from channels.layers import get_channel_layer
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -35,3 +36,14 @@ def save_edit(span_id: int, patch: object) -> int:
     span.revision += 1
     span.save(update_fields=["edits", "revision", "changed"])
     return span.revision
+
+
+def group_of(span_id: int) -> str:
+    return f"span-{span_id}"
+
+
+async def tell_viewers(span_id: int) -> None:
+    """Make every open editor of the span look at it again."""
+    layer = get_channel_layer()
+    assert layer is not None
+    await layer.group_send(group_of(span_id), {"type": "span.changed"})

@@ -13,6 +13,7 @@ _of_a_span = [
     path("frames/<int:number>.png", picture_views.frame, name="frame"),
     path("keys/<int:side>/plate.png", picture_views.plate, name="plate"),
     path("keys/<int:side>/layers/<int:number>.png", picture_views.layer, name="layer"),
+    path("keys/<int:side>/outline/", picture_views.outline, name="outline"),
     path("keys/<int:side>/foreground.png", picture_views.foreground, name="foreground"),
     path("keys/<int:side>/segments.png", picture_views.segments, name="segments"),
 ]

@@ -17,11 +17,14 @@ FADE = 0.6  # the share of the reach at which the drawing starts to be held back
 class Bender:
     """The factored system for one set of anchors, over only what they reach. Moving them costs back-substitutions."""
 
-    def __init__(self, mesh: Mesh, spots: Spots, reaches: Floats, firmness: Floats) -> None:
-        """`reaches` is how far along the drawing each anchor pulls, in pixels. `firmness` is (F,), about 1."""
-        nearness = _nearness(mesh, spots, reaches)
+    def __init__(self, mesh: Mesh, spots: Spots, reaches: Floats, spared: list[Mask | None], firmness: Floats) -> None:
+        """`reaches` is how far along the drawing each anchor pulls, in pixels, and `spared` the vertices that it
+        must leave alone. `firmness` is (F,), about 1.
+        """
+        nearness = _nearness(mesh, spots, reaches, spared)
         stiffness = mesh.areas * firmness * (1 + GRIP / (1 + (nearness[mesh.triangles].min(1) / 0.08) ** 2))
-        nearness[_dangling(mesh, spots, nearness > FADE)] = FADE
+        loose = spots.pick(np.flatnonzero([each is None for each in spared]))
+        nearness[_dangling(mesh, loose, nearness > FADE)] = FADE
         reached = np.flatnonzero(nearness[mesh.triangles].min(1) < 1)
         self._mesh, self._used = mesh.piece(reached)
         held_back = np.maximum(nearness[self._used] - FADE, 0) / (1 - FADE)
@@ -49,13 +52,15 @@ class Bender:
         return bent
 
 
-def _nearness(mesh: Mesh, spots: Spots, reaches: Floats) -> Floats:
+def _nearness(mesh: Mesh, spots: Spots, reaches: Floats, spared: list[Mask | None]) -> Floats:
     """(V,) the distance along the mesh to the nearest anchor, as a share of its reach."""
     points = spots.on(mesh.vertices)
     nearness = np.full(len(mesh.vertices), 2.0)
-    for point, corners, reach in zip(points, spots.corners, reaches, strict=True):
+    for point, corners, reach, apart in zip(points, spots.corners, reaches, spared, strict=True):
         gaps = lengths(mesh.vertices[corners] - point)
         along = dijkstra(mesh.edges, indices=corners[gaps.argmin()], limit=reach)
+        if apart is not None:
+            along[apart] = np.inf
         along[corners] = np.minimum(gaps, 0.5 * reach)
         nearness = np.minimum(nearness, along / reach)
     return nearness

@@ -30,9 +30,9 @@ def fit_of(sheet: Sheet, match: Match) -> Floats:
 
 
 def confidence(sheet: Sheet, match: Match) -> dict[int, float]:
-    """From 0 to 1 for each part, and for the whole key under -1."""
+    """From 0 to 1 for each part that the key has."""
     fit, parts = fit_of(sheet, match), sheet.parts[sheet.spots.triangles]
-    return {-1: float(fit.mean())} | {int(part): float(fit[parts == part].mean()) for part in np.unique(parts)}
+    return {int(part): float(fit[parts == part].mean()) for part in np.unique(parts)}
 
 
 def doubts(sheet: Sheet, match: Match) -> list[Doubt]:

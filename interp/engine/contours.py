@@ -7,7 +7,7 @@ import numpy as np
 
 from interp.engine.arrays import Floats, Indices, as_complex, as_points, lengths
 from interp.engine.drawing import Drawing
-from interp.engine.masks import disc
+from interp.engine.masks import grown
 from interp.engine.sampling import Sieve
 
 # How many points each level of detail aims for. A level holds all the points of those before it.
@@ -37,6 +37,10 @@ class Contours:
         """These contours at other `points`, each turned by a complex number."""
         normals = as_points(as_complex(self.normals) * turns / np.maximum(np.abs(turns), 1e-9))
         return Contours(points, normals, self.looks, self.levels)
+
+    def facing(self, drawing: Drawing) -> Indices:
+        """The segment on each point's lighter side."""
+        return drawing.read(drawing.segments, self.points + 1.5 * drawing.unit * self.normals)
 
     def level(self, level: int) -> "Contours":
         return self.pick(slice(self.levels[level]))
@@ -69,7 +73,7 @@ def _edges(drawing: Drawing) -> tuple[Floats, Floats]:
     strong = min(3.0, 0.3 * float(steepness.max()))
     fixed = [(slope * 64).astype(np.int16) for slope in (across, down)]
     edges = cv2.Canny(fixed[0], fixed[1], 32 * strong, 64 * strong, L2gradient=True)
-    rows, columns = np.nonzero(cv2.bitwise_and(edges, cv2.dilate(drawing.figure, disc(1))))
+    rows, columns = np.nonzero(cv2.bitwise_and(edges, grown(drawing.figure, 1)))
     points = np.column_stack([columns, rows]) + 0.5
     normals = np.column_stack([across[rows, columns], down[rows, columns]]).astype(np.float64)
     in_frame = ((drawing.to_picture(points) > 0) & (drawing.to_picture(points) < drawing.size)).all(1)

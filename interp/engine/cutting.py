@@ -8,7 +8,7 @@ import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, Pixels
 from interp.engine.drawing import Drawing
-from interp.engine.masks import disc
+from interp.engine.masks import disc, grown, shrunk
 from interp.engine.matching import Match
 from interp.engine.matting import Pen, find_pen, free_of_paper, lift, paint_hidden
 from interp.engine.mesh import Mesh
@@ -39,7 +39,7 @@ class Window(NamedTuple):
 
     def enlarge(self, mask: Mask, blur: float = 0) -> Mask:
         """A mask of the study, in this window."""
-        smooth = np.asarray(mask > 0, np.uint8) * np.uint8(255)
+        smooth: Mask = np.asarray(mask > 0, np.uint8) * np.uint8(255)
         smooth = cv2.GaussianBlur(smooth, (0, 0), blur) if blur else smooth
         return np.asarray(self.resample(smooth, cv2.INTER_LINEAR) > 127)
 
@@ -54,7 +54,7 @@ def plate_of(sheet: Sheet) -> Pixels:
     if drawing.paper is None:
         return drawing.pixels
     plate, window = drawing.pixels.copy(), Window.around(drawing, sheet.mesh.vertices)
-    drawing.paper.erase(plate, window.slices, window.enlarge(cv2.dilate(drawing.figure, disc(5))))
+    drawing.paper.erase(plate, window.slices, window.enlarge(grown(drawing.figure, 5)))
     for ruling in drawing.rulings:
         plate[ruling.window][ruling.known] = ruling.pixels[ruling.known]
     return plate
@@ -69,7 +69,7 @@ def layers_of(sheet: Sheet, other: Sheet, match: Match, nearness: Floats) -> lis
         layer = Layer(sheet.mesh, order, _figure(window), window.corner, drawing.two_valued)
         if len(sheet.pieces) > 1:
             covered = _take_piece(sheet, place, window, layer.pixels)
-            near = drawing.read(cv2.dilate(piece.whole - piece.seen, disc(12)), sheet.contours.points) > 0
+            near = drawing.read(grown(piece.whole - piece.seen, 12), sheet.contours.points) > 0
             near &= (sheet.parts[sheet.spots.triangles] == piece.number) & match.shown
             if near.any() and match.found[near].mean() > 0.45:
                 _borrow(layer, covered, piece, other, match.vertices)
@@ -82,7 +82,7 @@ def _figure(window: Window) -> Pixels:
     figure = window.of(drawing.pixels).copy()
     if drawing.paper is not None and not drawing.transparent:
         # Bare paper around the figure must not hide what the figure passes over.
-        edge, strength = ~window.enlarge(cv2.erode(drawing.figure, disc(2))), window.of(drawing.strength)
+        edge, strength = ~window.enlarge(shrunk(drawing.figure, 2)), window.of(drawing.strength)
         figure[..., 3][edge & (strength <= drawing.paper.noise)] = 0
         if drawing.paper.shade is None and not drawing.two_valued:
             free_of_paper(figure, edge, strength, drawing.paper.colour)
@@ -106,13 +106,13 @@ def _take_piece(sheet: Sheet, place: int, window: Window, pixels: Pixels) -> Mas
         lift(
             pixels, original, seen, window.enlarge(behind, 0.8), flat, pen, drawing.unit, two_valued=drawing.two_valued
         )
-    pixels[..., 3][~mine & ~window.enlarge(cv2.dilate(piece.seen, disc(INK_REACH + 3)))] = 0
+    pixels[..., 3][~mine & ~window.enlarge(grown(piece.seen, INK_REACH + 3))] = 0
     if not front.any():
         return np.zeros_like(seen)
     pen = _pen(window, front)
-    covered = window.enlarge(cv2.dilate(front, disc(int(np.ceil((pen.width if pen else 0) / 2 / drawing.unit)) + 2)))
+    covered = window.enlarge(grown(front, int(np.ceil((pen.width if pen else 0) / 2 / drawing.unit)) + 2))
     whole = window.enlarge(piece.whole, 1.5)
-    numbers, lined = _lined(drawing, piece.seen & cv2.dilate(front, disc(16)))
+    numbers, lined = _lined(drawing, piece.seen & grown(front, 16))
     plain = window.resample(numbers, cv2.INTER_NEAREST) * (seen & flat & ~covered)
     paint_hidden(pixels, covered, whole, plain, lined, pen, two_valued=drawing.two_valued)
     return covered
@@ -123,7 +123,7 @@ def _lined(drawing: Drawing, region: Mask) -> tuple[Indices, Mask]:
     used, numbers = np.unique(drawing.segments * region, return_inverse=True)
     numbers, count = numbers.reshape(region.shape), len(used)
     lightness = drawing.study[..., 0]
-    inked = cv2.dilate(cv2.morphologyEx(lightness, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)), disc(1)) > 6
+    inked = grown(cv2.morphologyEx(lightness, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)), 1) > 6
     touching, lines = np.zeros((2, count, count))
     for here, there in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
         border = numbers[here] != numbers[there]
@@ -152,7 +152,7 @@ def _borrow(layer: Layer, covered: Mask, piece: Piece, other: Sheet, matched: Fl
     # Pieces behind it there are not this one, and pieces in front hide it.
     strangers = _union(drawing, other.pieces[:place] + other.pieces[place + 1 :])
     known = np.full((*window.of(drawing.pixels).shape[:2], 4), 255, np.uint8)
-    known[window.enlarge(cv2.dilate(strangers, disc(INK_REACH + 2)))] = 0
+    known[window.enlarge(grown(strangers, INK_REACH + 2))] = 0
     there = replace(layer, mesh=Mesh(matched, layer.mesh.triangles), corner=window.corner)
     seen, sure = np.zeros((2, *layer.pixels.shape), np.uint8)
     replace(there, pixels=_figure(window)).paint(seen, layer.mesh.vertices - layer.corner)

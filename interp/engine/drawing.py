@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, Pixels, packed
-from interp.engine.masks import disc
+from interp.engine.masks import blobs_of, disc, grown, shrunk
 from interp.engine.paper import TOLERANCE, Paper
 from interp.engine.rulings import Ruling
 
@@ -94,14 +94,13 @@ class Drawing:
     @cached_property
     def flat(self) -> Mask:
         """The figure's plain paint, clear of any line."""
-        return np.asarray(cv2.erode((self.steepness < 1.5).astype(np.uint8), disc(1)) & self.figure)
+        return np.asarray(shrunk((self.steepness < 1.5).astype(np.uint8), 1) & self.figure)
 
     @cached_property
     def segments(self) -> Indices:
         """(h, w) colour segment of each study pixel, 0 on the paper. Neighbours share the ink between them."""
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(self.flat, connectivity=8)
-        rest = (stats[:, cv2.CC_STAT_AREA] < 10).astype(np.uint8)
-        rest[0] = 1
+        labels, areas = blobs_of(self.flat)
+        rest = (areas < 10).view(np.uint8)
         if rest.all():
             return self.figure.astype(np.int32)
         _, nearest = cv2.distanceTransformWithLabels(rest[labels], cv2.DIST_L2, 3)
@@ -158,7 +157,7 @@ def _sweep(marks: Mask) -> None:
     rows, columns = (np.arange(0, side, cell) for side in marks.shape)
     sums = cv2.integral(marks & 1)[np.r_[rows, len(marks)]][:, np.r_[columns, marks.shape[1]]]
     counts = np.diff(np.diff(sums, axis=0), axis=1)
-    groups = np.asarray(cv2.connectedComponents((counts > 0).view(np.uint8))[1], int)
+    groups = blobs_of(counts > 0)[0]
     sizes = np.bincount(groups.ravel(), counts.ravel())
     for row, column in np.argwhere((counts > 0) & (sizes[groups] <= min(DUST, sizes.max() / 200))):
         marks[rows[row] : rows[row] + cell, columns[column] : columns[column] + cell] = 0
@@ -186,7 +185,7 @@ def _figure_size(marks: Mask) -> float:
     step = max(1.0, long / 128)
     shape = (int(marks.shape[0] / step) + 4, int(marks.shape[1] / step) + 4)
     coarse = _marked(marks, np.full(2, -2 * step), step, shape)
-    outlines, _ = cv2.findContours(cv2.dilate(coarse, disc(1)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    outlines, _ = cv2.findContours(grown(coarse, 1), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     area = sum(cv2.contourArea(cv2.convexHull(outline)) for outline in outlines)
     return max(float(np.clip(2.2 * step * np.sqrt(area), long / 3, long)), 32.0)
 
@@ -236,24 +235,21 @@ def _close_at_frame(marked: Mask, cut: tuple[bool, ...]) -> Mask:
 
 def _enclosed(strokes: Mask) -> Mask:
     """What strokes enclose, small gaps and all."""
-    outside = 1 - _solid(cv2.dilate(strokes, disc(LINE_ART_GAP)), keep_holes=False)
+    outside: Mask = 1 - _solid(grown(strokes, LINE_ART_GAP), keep_holes=False)
     # The paper flows back up to the strokes and into the corners between limbs, but not far through a gap.
-    open_paper = 1 - cv2.dilate(strokes, np.ones((2, 2), np.uint8))
+    open_paper: Mask = 1 - cv2.dilate(strokes, np.ones((2, 2), np.uint8))
     for _ in range(3 * LINE_ART_GAP):
         outside = cv2.dilate(outside, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) & open_paper
     return np.asarray(1 - outside)
 
 
 def _solid(marked: Mask, *, keep_holes: bool) -> Mask:
-    _, gaps, stats, _ = cv2.connectedComponentsWithStats(1 - marked, connectivity=4)
-    filled = (stats[:, cv2.CC_STAT_AREA] < (150 if keep_holes else np.inf)).astype(np.uint8)
-    filled[0], filled[gaps[0, 0]] = 1, 0
-    figure = filled[np.asarray(gaps, np.int32)]
-    count, islands, stats, _ = cv2.connectedComponentsWithStats(figure)
-    if count <= MOST_ISLANDS:
+    gaps, areas = blobs_of(1 - marked, 4)
+    filled = (areas < (150 if keep_holes else np.inf)).view(np.uint8)
+    filled[gaps[0, 0]] = 0
+    figure: Mask = filled[gaps]
+    islands, areas = blobs_of(figure)
+    if len(areas) <= MOST_ISLANDS:
         return figure
     # Dust on a scan stays where it is, as part of the paper.
-    areas = stats[:, cv2.CC_STAT_AREA]
-    kept = (areas > min(np.sort(areas[1:])[-MOST_ISLANDS + 1], 30)).astype(np.uint8)
-    kept[0], kept[1 + areas[1:].argmax()] = 0, 1
-    return kept[np.asarray(islands, np.int32)]
+    return np.asarray((areas > min(np.sort(areas)[-MOST_ISLANDS], 30, areas.max() - 1)).view(np.uint8)[islands])

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Pixels
+from interp.engine.arrays import Floats, Mask, Pixels
 from interp.engine.drawing import Drawing
 from interp.engine.mesh import Mesh
 
@@ -20,6 +20,16 @@ def segments_picture(drawing: Drawing) -> Pixels:
     palette = cv2.cvtColor(cv2.cvtColor(hsv[None], cv2.COLOR_HSV2RGB), cv2.COLOR_RGB2RGBA)[0]
     palette[:, 3] = np.where(numbers, 215, 0)
     return np.asarray(palette.take(drawing.segments, 0))
+
+
+def outlines(drawing: Drawing, mask: Mask) -> list[Floats]:
+    """The borders of a mask of the study, holes included, as closed runs of picture points."""
+    borders = cv2.findContours(np.asarray(mask, np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    return [
+        drawing.to_picture(cv2.approxPolyDP(border, 0.8, closed=True)[:, 0] + 0.5)
+        for border in borders
+        if len(border) > 8
+    ]
 
 
 def distortion(mesh: Mesh, vertices: Floats) -> Floats:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, Pixels
-from interp.engine.masks import disc, nearest_of
+from interp.engine.masks import disc, grown, nearest_of
 
 ALIKE = 24.0  # colours nearer than this cannot tell two parts apart
 
@@ -84,7 +84,7 @@ def free_of_paper(pixels: Pixels, edge: Mask, strength: Mask, paper: Pixels) -> 
     """Turn the paper in a soft `edge` into transparency, or it would ring a part that passes over dark paint."""
     edge = edge & (strength > 0)
     # With the cover rounded first, laying the result on the paper again gives the very same pixel.
-    cover = np.ceil(255.0 * strength[edge] / cv2.dilate(strength, disc(2))[edge])[:, None] / 255
+    cover = np.ceil(255.0 * strength[edge] / grown(strength, 2)[edge])[:, None] / 255
     colour = (paper[:3] + (pixels[edge][:, :3] - paper[:3].astype(float)) / cover).round()
     fits = ((colour >= 0) & (colour <= 255)).all(1, keepdims=True)
     pixels[edge] = np.where(fits, np.c_[colour, (255 * cover).round()], pixels[edge])

@@ -9,7 +9,7 @@ import pythoncdt as cdt
 
 from interp.engine.arrays import Floats, Indices, Mask, lengths
 from interp.engine.drawing import Drawing
-from interp.engine.masks import disc
+from interp.engine.masks import grown
 from interp.engine.mesh import Mesh, signed_areas
 from interp.engine.sampling import Sieve
 
@@ -33,7 +33,7 @@ def build_mesh(drawing: Drawing, spacing: float = SPACING) -> tuple[Mesh, Indice
 
     The triangulation is constrained to the outline, so no triangle bridges a gap or a hole.
     """
-    region = cv2.dilate(drawing.figure, disc(MARGIN))
+    region = grown(drawing.figure, MARGIN)
     # Busy scenes get larger triangles, which keeps dragging quick.
     spacing = max(spacing, np.sqrt(cv2.countNonZero(region) / MOST_VERTICES))
     outline, edges, sources = _outline(region, spacing)

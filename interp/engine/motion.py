@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from interp.engine.arrays import Floats, Pixels, both_keys
+from interp.engine.confidence import fit_of
 from interp.engine.likeness import misfit
 from interp.engine.matching import Matcher
 from interp.engine.meeting import meet
@@ -22,6 +23,7 @@ from interp.engine.timing import carried
 
 # None falls on a half, a third or a quarter, where in-betweens usually are.
 CHANGEOVERS = (0.08, 0.24, 0.42, 0.58, 0.76, 0.92)
+GUESSWORK = 4.0  # how much it counts against a key that its parts cover paint which has to be guessed
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Anchor:
     places: tuple[tuple[float, float, float], ...]  # (t, x, y), by ascending t
     reach: float = 0.4  # how far along the drawing it pulls, as a share of the figure's size
     beneath: bool = False  # whether it is on what a part covers there in the key
+    segment: tuple[float, float] | None = None  # a point in the one colour segment whose outline it moves
 
 
 class Pose(NamedTuple):
@@ -66,6 +69,11 @@ class Motion:
                 puppet.meet_at(t, shift)
             self._plain.cache_clear()
 
+    @property
+    def confidence(self) -> float:
+        """From 0 to 1: the share of both keys' contours that found their place on the other, and in good shape."""
+        return float(np.mean([fit_of(puppet.sheet, puppet.match).mean() for puppet in self.puppets]))
+
     def pose(self, t: float, anchors: Sequence[Anchor] = (), changeover: float | None = None) -> Pose:
         """The mesh at time `t`. Up to `changeover` it is the first key's, and after that the last key's."""
         change = self.changeover if changeover is None else changeover
@@ -92,13 +100,22 @@ class Motion:
             if np.abs(offsets).max() > 0.01:
                 puppet = self.puppets[side]
                 reaches = np.array([anchor.reach for anchor in anchors]) * puppet.sheet.drawing.figure_size
-                vertices = puppet.bend(vertices, spots, reaches, offsets)
+                vertices = puppet.bend(
+                    vertices, spots, reaches, [self._segment(side, anchor) for anchor in anchors], offsets
+                )
         return Pose(t, side, vertices, spots.on(vertices))
 
     def draw(self, pose: Pose) -> Pixels:
         """The frame, (H, W, 4) straight RGBA. At either end of the span it is the key itself."""
         puppet = self.puppets[pose.side]
         return puppet.sheet.drawing.key if pose.t in (0, 1) else puppet.draw(pose.vertices)
+
+    def _segment(self, side: int, anchor: Anchor) -> int:
+        """The number of the anchor's segment in key `side`, or 0."""
+        if anchor.segment is None:
+            return 0
+        sheet, spot = self.puppets[side].sheet, self._spot(side, anchor.side, anchor.segment, False)
+        return int(sheet.drawing.read(sheet.drawing.segments, spot.on(sheet.mesh.vertices))[0])
 
     def _find_spot(self, side: int, home: int, point: tuple[float, float], beneath: bool) -> Spots:
         """A point of key `home` on the mesh of key `side`: the one that it lies over at the changeover."""
@@ -122,9 +139,11 @@ class Motion:
             # A figure that comes into the frame is drawn from the key that shows all of it.
             return float(hidden[1])
         sigma = 4 * sum(puppet.sheet.drawing.unit for puppet in self.puppets)
+        guessed = [puppet.sheet.hidden_share for puppet in self.puppets]
 
         def pop(t: float) -> float:
             first, last = (puppet.sheet.posed(self._plain(puppet.side, t), 1) for puppet in self.puppets)
-            return misfit(first, last, sigma) * (1 + 0.3 * abs(t - 0.5)) + 0.01 * abs(t - 0.51)
+            guesswork = GUESSWORK * (t * guessed[0] + (1 - t) * guessed[1])
+            return misfit(first, last, sigma) * (1 + 0.3 * abs(t - 0.5)) + 0.01 * abs(t - 0.51) + guesswork
 
         return min(CHANGEOVERS, key=pop)

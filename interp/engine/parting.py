@@ -10,7 +10,7 @@ import numpy as np
 from interp.engine.arrays import Floats, Indices, Mask, both_keys
 from interp.engine.contours import NEAR_LOOKS, Contours
 from interp.engine.drawing import Drawing
-from interp.engine.masks import disc
+from interp.engine.masks import blobs_of, grown
 from interp.engine.matching import Match
 from interp.engine.parts import Part
 from interp.engine.placing import best_placing
@@ -44,7 +44,8 @@ def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> lis
     choices = [
         [(k, each) for k, group in enumerate(groups[s]) for each in _choices(segments[s], group)] for s in (0, 1)
     ]
-    offers, tried = [], set()
+    offers: list[tuple[float, float, int, int, tuple[Indices, Indices]]] = []
+    tried = set()
     waiting = deque(((a, b), (first, last)) for (a, first), (b, last) in product(*choices))
     while waiting and len(offers) < MOST_OFFERS:
         (a, b), (first, last) = waiting.popleft()
@@ -68,7 +69,8 @@ def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> lis
             for side, under in enumerate((landed, came))
         ]
         waiting.appendleft(((a, b), (both[0][along[0]], both[1][along[1]])))
-    parts, taken = [], set()
+    parts: list[Part] = []
+    taken: set[tuple[int, int]] = set()
     for misfit, _, a, b, both in sorted(offers, key=lambda offer: offer[0] + offer[1]):
         if misfit < WORST_FIT and not taken & {(0, a), (1, b)}:
             taken |= {(0, a), (1, b)}
@@ -95,7 +97,7 @@ def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
     off &= (other.drawing.read(other.drawing.flat, there) > 0) | (other.drawing.read(other.drawing.figure, there) == 0)
 
     contours = sheet.contours
-    facing = drawing.read(labels, contours.points + 1.5 * drawing.unit * contours.normals)
+    facing = contours.facing(drawing)
     missed = np.bincount(facing, 1 - match.found, count) / np.maximum(np.bincount(facing, minlength=count), 1)
     deepest = np.argsort(cv2.distanceTransform(drawing.flat, cv2.DIST_L2, 3)[rows, columns])
     inside = np.full((count, 2), np.nan)
@@ -112,16 +114,16 @@ def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
 
 
 def _unchanged(drawing: Drawing, other: Drawing) -> Mask:
-    return np.asarray(1 - cv2.dilate(drawing.studied(changed_pixels(drawing.pixels, other.pixels)), disc(1)))
+    return np.asarray(1 - grown(drawing.studied(changed_pixels(drawing.pixels, other.pixels)), 1))
 
 
 def _groups(sheet: Sheet, segments: Segments) -> list[Indices]:
     """The largest runs of neighbouring segments that were left behind."""
     labels = sheet.drawing.segments
-    _, blobs, stats, _ = cv2.connectedComponentsWithStats(segments.lost[labels].view(np.uint8))
-    shares = stats[1:, cv2.CC_STAT_AREA] / segments.areas[1:].sum()
+    blobs, areas = blobs_of(segments.lost[labels])
+    shares = areas / segments.areas[1:].sum()
     largest = [k for k in np.argsort(-shares)[:MOST_GROUPS] if SMALLEST < shares[k] < LARGEST]
-    return [np.unique(labels[blobs == k + 1]) for k in largest]
+    return [np.unique(labels[blobs == k]) for k in largest]
 
 
 def _choices(segments: Segments, group: Indices) -> list[Indices]:
@@ -142,6 +144,6 @@ def _clicks(sheet: Sheet, segments: Segments, numbers: Indices) -> list[list[tup
     region = np.isin(drawing.segments, numbers).astype(np.uint8)
     if drawing.paper:
         region = with_what_hangs(drawing, region, drawing.figure)
-    covered = np.bincount(drawing.segments[cv2.dilate(region, disc(1)) > 0], minlength=len(segments.areas))
+    covered = np.bincount(drawing.segments[grown(region, 1) > 0], minlength=len(segments.areas))
     points = segments.points[(covered > 0.8 * segments.areas) & ~segments.traced & np.isfinite(segments.points[:, 0])]
     return [[(round(float(x), 1), round(float(y), 1))] for x, y in points]

@@ -10,7 +10,7 @@ from interp.engine.arrays import Floats, Indices, Mask, lengths
 from interp.engine.contours import NEAR_LOOKS, Contours
 from interp.engine.drawing import Drawing
 from interp.engine.likeness import UNLIKE
-from interp.engine.masks import disc, nearest_of
+from interp.engine.masks import blobs_of, disc, grown, nearest_of, shrunk
 from interp.engine.mesh import Mesh
 from interp.engine.placing import best_placing
 from interp.engine.regions import Shape
@@ -82,8 +82,8 @@ def _owners(drawing: Drawing, regions: Sequence[Mask]) -> Indices:
     # Crumbs, such as the tip of a line, go with what they touch.
     solid = np.zeros_like(owners)
     for number in np.unique(owners):
-        _, blobs, stats, _ = cv2.connectedComponentsWithStats(drawing.figure & (owners == number), connectivity=4)
-        solid |= np.r_[False, stats[1:, cv2.CC_STAT_AREA] >= SMALLEST].take(np.asarray(blobs, int))
+        blobs, areas = blobs_of(drawing.figure & (owners == number), 4)
+        solid |= (areas >= SMALLEST)[blobs]
     return owners.ravel().take(nearest_of(solid if solid.any() else drawing.figure)[1])
 
 
@@ -91,7 +91,7 @@ def _with_ink(owners: Indices, depth: Sequence[float]) -> Indices:
     """The line between two parts belongs to the one in front."""
     inked = owners.copy()
     for number in sorted(np.unique(owners), key=lambda number: (depth[number], number)):
-        inked[cv2.dilate((owners == number).view(np.uint8), disc(INK_REACH)) > 0] = number
+        inked[grown((owners == number).view(np.uint8), INK_REACH) > 0] = number
     return inked
 
 
@@ -102,7 +102,7 @@ def _pieces(sheet: Sheet, owners: Indices, order: list[int]) -> list[Piece]:
         whole = seen.copy()
         for front in order[place + 1 :]:
             whole |= _hidden(seen, figure & (owners == front), is_limb=number != BODY)
-        covered = sheet.drawing.read(cv2.dilate(whole, disc(INK_REACH + 2)), sheet.mesh.lattice()).any(1)
+        covered = sheet.drawing.read(grown(whole, INK_REACH + 2), sheet.mesh.lattice()).any(1)
         pieces.append(Piece(number, seen, whole, np.flatnonzero(covered)))
     return pieces
 
@@ -110,18 +110,19 @@ def _pieces(sheet: Sheet, owners: Indices, order: list[int]) -> list[Piece]:
 def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
     """Where a piece goes on behind `front`: straight across between the places where it goes under."""
     hidden = np.zeros_like(seen)
-    count, blobs = cv2.connectedComponents(front)
-    for blob in range(1, count):
+    blobs, areas = blobs_of(front)
+    for blob in range(1, len(areas)):
         cover = np.asarray(blobs == blob, np.uint8)
-        edge = cv2.findNonZero(seen & cv2.dilate(cover, disc(3)))
+        beside: Mask = seen & grown(cover, 3)
+        edge = cv2.findNonZero(beside)
         if edge is None:
             continue
-        behind = cv2.fillConvexPoly(np.zeros_like(seen), cv2.convexHull(edge), 1)
+        behind: Mask = cv2.fillConvexPoly(np.zeros_like(seen), cv2.convexHull(edge), 1)
         if is_limb:
             # A limb needs a round root, or it comes away from the body as it swings.
             thickness = cv2.distanceTransform(seen, cv2.DIST_L2, 3).max()
-            root = cv2.dilate(seen & cv2.dilate(cover, disc(3)), disc(int(min(thickness, 14))))
-            behind = behind | cv2.morphologyEx(root | seen, cv2.MORPH_OPEN, disc(int(min(0.7 * thickness, 10))))
+            root: Mask = seen | grown(beside, int(min(thickness, 14)))
+            behind = behind | cv2.morphologyEx(root, cv2.MORPH_OPEN, disc(int(min(0.7 * thickness, 10))))
         hidden |= np.asarray(behind & cover, np.uint8)
     return hidden
 
@@ -140,14 +141,14 @@ def _joints(
 ) -> list[tuple[int, int, int]]:
     """(part, part, vertex) for each vertex that `piece` shares with a neighbour."""
     drawing, mesh = sheet.drawing, sheet.mesh
-    border = drawing.figure & (owners != piece.number) & cv2.dilate(piece.seen, disc(1))
+    border = drawing.figure & (owners != piece.number) & grown(piece.seen, 1)
     if not border.any():
         return []
     corners = {each.number: np.unique(mesh.triangles[each.triangles]) for each in pieces}
     neighbours = drawing.read(owners.ravel().take(nearest_of(border)[1]), mesh.vertices)
-    shared = np.array([v for v in corners[piece.number] if v in corners[neighbours[v]]], int)
+    shared: Indices = np.array([v for v in corners[piece.number].tolist() if v in corners[int(neighbours[v])]])
     # Where the cut runs through plain paint, the two sides are one cloth and are sewn along it.
-    seam = border & cv2.erode((drawing.steepness < 1.5).view(np.uint8), disc(2))
+    seam = border & shrunk((drawing.steepness < 1.5).view(np.uint8), 2)
     if not len(shared):
         return []
     if cv2.countNonZero(seam) > 6 and (slip is None or slip[shared].min() < LOOSE):

@@ -108,7 +108,7 @@ def _radius(contours: Contours) -> float:
 
 
 def best_placing(first: Contours, last: Contours, pins: Floats = NO_PINS, *, anchored: bool = False) -> Placing:
-    """The turn, scale and shift that lay `first` over `last`. What is `anchored` has some contours that did not move."""
+    """The turn, scale and shift that lay `first` over `last`. If `anchored`, some contours did not move."""
     centres = [complex(*contours.points.mean(0)) for contours in (first, last)]
     scale = float(np.clip(_radius(last) / _radius(first), 0.2, 5))
     first, last = _few(first), _few(last)

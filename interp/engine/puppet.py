@@ -1,10 +1,13 @@
 """One key, rigged: it can be posed at any time of the span, bent by anchors, and drawn."""
 
+from functools import cached_property
+
 import numpy as np
 
 from interp.engine.arap import Tween
 from interp.engine.arrays import Floats, Pixels
 from interp.engine.bending import Bender
+from interp.engine.confidence import Doubt, doubts
 from interp.engine.cutting import layers_of, plate_of
 from interp.engine.depth import nearness
 from interp.engine.frame_edge import FrameEdge
@@ -25,6 +28,10 @@ class Puppet:
         self.plate = plate_of(sheet)
         self.layers = layers_of(sheet, sheets[1 - side], match, nearness(sheet, match, self._tween))
 
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        return doubts(self.sheet, self.match)
+
     def meet_at(self, t: float, shift: Floats) -> None:
         """From now on, lean towards the other key's drawing: by `shift` at time `t`, and not at all at the keys."""
         self._meeting = t, shift
@@ -37,10 +44,12 @@ class Puppet:
             vertices += shift * np.interp(t, (0, when, 1), (0, 1, 0))
         return self.edge.attach(vertices)
 
-    def bend(self, vertices: Floats, spots: Spots, reaches: Floats, offsets: Floats) -> Floats:
-        anchors = spots.triangles.tobytes() + spots.weights.tobytes() + reaches.tobytes()
+    def bend(self, vertices: Floats, spots: Spots, reaches: Floats, segments: list[int], offsets: Floats) -> Floats:
+        """Each anchor has a spot, a reach, an offset, and the segment that it keeps to, or 0."""
+        anchors = spots.triangles.tobytes() + spots.weights.tobytes() + reaches.tobytes() + repr(segments).encode()
         if self._bender is None or self._bender[0] != anchors:
-            self._bender = anchors, Bender(self.mesh, spots, reaches, self.sheet.firmness)
+            spared = [self.sheet.lines_apart_from(segment) if segment else None for segment in segments]
+            self._bender = anchors, Bender(self.mesh, spots, reaches, spared, self.sheet.firmness)
         return self.edge.attach(self._bender[1].bend(vertices, offsets))
 
     def draw(self, vertices: Floats) -> Pixels:

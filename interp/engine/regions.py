@@ -7,7 +7,7 @@ import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, lengths
 from interp.engine.drawing import Drawing
-from interp.engine.masks import disc
+from interp.engine.masks import blobs_of, disc, grown
 
 Shape = Sequence[tuple[float, float]]
 
@@ -40,7 +40,7 @@ def pieces_of(segments: Indices, mask: Mask) -> Indices:
     inner = mask.copy()
     inner[:-1] &= segments[:-1] == segments[1:]
     inner[:, :-1] &= segments[:, :-1] == segments[:, 1:]
-    return np.asarray(cv2.connectedComponents(inner, connectivity=4)[1])
+    return blobs_of(inner, 4)[0]
 
 
 def _within_lasso(drawing: Drawing, points: Floats) -> Mask:
@@ -52,12 +52,10 @@ def _within_lasso(drawing: Drawing, points: Floats) -> Mask:
     around, cut = (np.bincount(pieces[edge], minlength=pieces.max() + 1) for edge in (rim, by_lasso))
     taken = cut < MOST_CUT * around
     # Whole details inside a band that was left, such as a button beside the arm, are left with it.
-    inside = _closed(taken[pieces]) & lasso
-    count, blobs, stats, _ = cv2.connectedComponentsWithStats(inside)
-    areas = np.r_[0, stats[1:count, cv2.CC_STAT_AREA]]
-    if areas.max() < 0.1 * cv2.countNonZero(lasso & drawing.figure):
+    blobs, areas = blobs_of(_closed(taken[pieces]) & lasso)
+    if areas.max() < 0.1 * np.count_nonzero(lasso & drawing.figure):
         return np.asarray(lasso & drawing.figure)
-    return np.asarray((areas > 0.2 * areas.max()).take(np.asarray(blobs, int)), np.uint8)
+    return np.asarray((areas > 0.2 * areas.max())[blobs], np.uint8)
 
 
 def _beyond_stroke(drawing: Drawing, points: Floats) -> Mask:
@@ -65,7 +63,7 @@ def _beyond_stroke(drawing: Drawing, points: Floats) -> Mask:
     uncut = drawing.figure.copy()
     cv2.polylines(uncut, [points.astype(np.int32)], False, 0, 2)
     pieces = pieces_of(drawing.segments, uncut)
-    areas, beside = np.bincount(pieces.ravel()), cv2.dilate(drawing.figure - uncut, disc(1)) > 0
+    areas, beside = np.bincount(pieces.ravel()), grown(drawing.figure - uncut, 1) > 0
     chosen = np.zeros_like(uncut)
     for segment in np.argsort(-np.bincount(drawing.segments[beside], minlength=1))[:3]:
         sides = [k for k in np.unique(pieces[beside & (drawing.segments == segment)]) if k and areas[k] > 20]
@@ -77,10 +75,9 @@ def _beyond_stroke(drawing: Drawing, points: Floats) -> Mask:
 
 def with_what_hangs(drawing: Drawing, chosen: Mask, figure: Mask) -> Mask:
     """Add the pieces of `figure` that only `chosen` joins to the rest, such as the hand on an arm."""
-    _, blobs, stats, _ = cv2.connectedComponentsWithStats(figure & ~cv2.dilate(chosen, disc(1)) & 1, connectivity=4)
-    areas, labels = np.r_[0, stats[1:, cv2.CC_STAT_AREA]], np.asarray(blobs, int)
-    touching = np.unique(labels[cv2.dilate(chosen, disc(3)) > 0])
-    hanging = touching[(touching > 0) & (areas[touching] < 0.5 * areas[touching].max())]
+    labels, areas = blobs_of(figure > grown(chosen, 1), 4)
+    touching = np.unique(labels[grown(chosen, 6) > 0])
+    hanging = touching[(touching > 0) & (areas[touching] < 0.5 * areas[touching].max(initial=0))]
     return np.asarray(_closed(chosen | np.isin(labels, hanging), 3) & drawing.figure)
 
 

@@ -14,7 +14,7 @@ from interp.engine.parts import Part, cut_parts
 from interp.engine.regions import Shape, select
 from interp.engine.sheet import Sheet
 
-LEAST_GAIN, LEAST_FIT = 0.3, 0.6
+LEAST_GAIN, LEAST_FIT, STRAY_FIT = 0.3, 0.6, 0.45
 STIFF, SOFT = 400.0, 0.02
 
 
@@ -60,8 +60,21 @@ def rig(
         return with_parts(parts)
     likely = find_parts(sheets, whole.matches)
     tried = with_parts(likely)
-    kept = [part for number, part in enumerate(likely, 1) if _helps(whole, tried, number)]
-    return tried if len(kept) == len(likely) else with_parts(kept)
+    kept = [_trimmed(part, tried) for number, part in enumerate(likely, 1) if _helps(whole, tried, number)]
+    return tried if kept == likely else with_parts(kept)
+
+
+def _trimmed(part: Part, cut: Rig) -> Part:
+    """Without the segments that do not fit even now, such as the other hand that happened to touch this one."""
+
+    def fitting(side: int) -> list[Shape]:
+        sheet, clicks = cut.sheets[side], part.shapes[side]
+        segments, fit = sheet.drawing.segments, fit_of(sheet, cut.matches[side])
+        faced = sheet.contours.facing(sheet.drawing)
+        own = (fit[faced == sheet.drawing.read(segments, np.array(click))] for click in clicks)
+        return [click for click, each in zip(clicks, own, strict=True) if len(each) < 12 or each.mean() > STRAY_FIT]
+
+    return replace(part, shapes=(fitting(0), fitting(1)))
 
 
 def _helps(whole: Rig, cut: Rig, number: int) -> bool:

@@ -48,7 +48,8 @@ def _along_rows(
     rulings, counts = [], np.count_nonzero(shared, axis=1)
     # A dashed line is half gaps.
     lines = {
-        row: shared[row] & (thin(marks[0], row) | thin(marks[1], row)) for row in np.flatnonzero(counts > shortest / 2)
+        row: shared[row] & (thin(marks[0], row) | thin(marks[1], row))
+        for row in np.flatnonzero(counts > shortest / 2).tolist()
     }
     rows = np.array([row for row, line in lines.items() if line.sum() > shortest / 2], int)
     for band in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else []:

@@ -10,7 +10,7 @@ import numpy as np
 from interp.engine.arrays import Floats, Indices, Mask
 from interp.engine.contours import Contours, find_contours
 from interp.engine.drawing import Drawing
-from interp.engine.masks import disc
+from interp.engine.masks import grown
 from interp.engine.mesh import Mesh, Spots
 from interp.engine.meshing import SPACING, build_mesh
 from interp.engine.system import HARD, System
@@ -68,17 +68,30 @@ class Sheet:
 
     @cached_property
     def _covered(self) -> Mask:
-        return cv2.dilate(self.drawing.figure, disc(3))
+        return grown(self.drawing.figure, 3)
 
     @cached_property
     def hidden(self) -> Spots:
         """Points all over what its parts cover in this key, each on the part beneath."""
         points, parts = [np.empty((0, 2))], []
         for piece in self.pieces:
-            beneath = cv2.dilate(piece.whole - piece.seen, disc(3))[::HIDDEN_STEP, ::HIDDEN_STEP]
+            beneath = grown(piece.whole - piece.seen, 3)[::HIDDEN_STEP, ::HIDDEN_STEP]
             points.append(self.drawing.to_picture(HIDDEN_STEP * np.argwhere(beneath)[:, ::-1] + 0.5))
             parts += [piece.number] * len(points[-1])
         return self.locate(np.concatenate(points), np.array(parts, int))
+
+    @property
+    def hidden_share(self) -> float:
+        return sum(cv2.countNonZero(piece.whole - piece.seen) for piece in self.pieces) / cv2.countNonZero(
+            self.drawing.figure
+        )
+
+    def lines_apart_from(self, segment: int) -> Mask:
+        """(V,) the vertices that carry a line which is no part of this segment's outline."""
+        own = grown((self.drawing.segments == segment).view(np.uint8), 4)
+        others = self.drawing.read(own, self.contours.points) == 0
+        carried = self.spots.spread(others[:, None] - 0.5, len(self.mesh.vertices))[:, 0]
+        return np.asarray(carried > 0)
 
     def joint_of(self, number: int) -> Floats | None:
         """The middle of the vertices that a part shares with those before it, if any."""

@@ -94,8 +94,9 @@ export class Commands {
     const sections = [...groups].map((group) => {
       const list = element("dl");
       for (const { label, keys } of Object.values(this.#table).filter((command) => command.group === group)) {
+        const spelt = keys.filter((key) => !/Numpad|Shift\+Equal/.test(key));
         if (keys.length)
-          list.append(element("dt", label), element("dd", ...keys.map((key) => element("kbd", spell(key)))));
+          list.append(element("dt", label), element("dd", ...spelt.map((key) => element("kbd", spell(key)))));
       }
       return element("section", element("h3", group), list);
     });

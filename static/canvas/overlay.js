@@ -102,6 +102,21 @@ export class Overlay {
   }
 
   /**
+   * @param {ArrayLike<number>} point
+   * @param {number} radius In picture pixels.
+   * @param {string} colour
+   */
+  ring(point, radius, colour) {
+    const { context } = this;
+    context.beginPath();
+    context.arc(...this.#view.pictureToStage(point, this.#pane), radius * this.#view.scale, 0, 2 * Math.PI);
+    context.setLineDash([4, 5]);
+    Object.assign(context, { strokeStyle: colour, lineWidth: 1.5 });
+    context.stroke();
+    context.setLineDash([]);
+  }
+
+  /**
    * @param {Iterable<ArrayLike<number>[]>} shapes
    * @param {string} colour
    */

@@ -3,8 +3,9 @@
 import { INK } from "../canvas/overlay.js";
 import { distance, FINISHED } from "../canvas/pointer.js";
 import { find } from "../js/dom.js";
+import { markDoubts } from "./confidence.js";
 import { newId, without } from "./edits.js";
-import { carry, outlines } from "./geometry.js";
+import { nearestInbetween, outlines, pointOnKey } from "./geometry.js";
 
 /** @import { Gesture, Touchpoint } from "../canvas/pointer.js" */
 /** @import { Point } from "../canvas/view.js" */
@@ -17,17 +18,18 @@ export class AnchorTool {
   #selected = null;
   /** @type {{ id: string, place: Point } | null} */
   #held = null;
-  #reach = find("#reach", HTMLInputElement);
+  #reach;
   #editor;
 
   /** @param {Editor} editor */
-  constructor(editor) {
+  constructor(editor, reachSlider = "#reach") {
+    this.#reach = find(reachSlider, HTMLInputElement);
     this.#editor = editor;
     this.#reach.addEventListener("input", (event) => this.#previewReach(event.timeStamp));
     this.#reach.addEventListener("change", () => {
       const [id, anchor] = this.#selection() ?? [];
       if (id) editor.span.change({ anchors: { [id]: { ...anchor, reach: this.#reachValue } } });
-      this.#reach.blur();
+      if (this.#reach.matches(":hover")) this.#reach.blur();
       editor.span.endDrag();
     });
   }
@@ -36,6 +38,7 @@ export class AnchorTool {
     return [this.#editor.currentPane()];
   }
 
+  /** @returns {string} */
   hint() {
     const { player, setup, span } = this.#editor;
     if (!setup.canEdit) return "You can watch, inspect and export this span. Changing it needs the editor role.";
@@ -67,14 +70,12 @@ export class AnchorTool {
       this.removeSelected();
       return FINISHED;
     }
-    const point = this.#pointOnKey(at);
-    const before = existing
-      ? span.edits.anchors[existing]
-      : point && { side: frame.side, point, places: [], reach: this.#reachValue };
+    const begun = existing ? null : this.begin(at);
+    const before = existing ? span.edits.anchors[existing] : begun?.anchor;
     if (!before) return null;
 
     const id = (this.#selected = existing ?? newId());
-    const start = (existing && this.#placeOf(existing)) || at.point;
+    const start = (existing && this.#placeOf(existing)) || begun?.place || at.point;
     const held = (this.#held = { id, place: start });
     let moved = false;
     const finish = () => {
@@ -98,6 +99,18 @@ export class AnchorTool {
     };
   }
 
+  /**
+   * The anchor that a press makes, and where it is on this frame.
+   * @param {Touchpoint} at
+   * @returns {{ anchor: Anchor, place: Point } | null}
+   */
+  begin(at) {
+    const hit = this.#pointOnKey(at);
+    return (
+      hit && { anchor: { side: this.#editor.frame.side, ...hit, places: [], reach: this.#reachValue }, place: at.point }
+    );
+  }
+
   /** @param {State} state */
   draw({ keys }) {
     const { overlay, frame, player, span, showsMesh } = this.#editor;
@@ -110,9 +123,10 @@ export class AnchorTool {
       overlay.dots(path, INK.blue, 2.5);
     }
     if (player.onKey) return;
+    if (this.#editor.showsDoubts && !this.#held) markDoubts(overlay, frame);
     for (const id of Object.keys(anchors)) {
       const place = this.#placeOf(id);
-      const hollow = !anchors[id].places.some(([t]) => t === frame.t);
+      const hollow = !anchors[id].places.some(([t]) => nearestInbetween(span.frames, t).t === frame.t);
       if (place && id !== this.#held?.id) overlay.handle(place, INK.blue, { hollow, selected: id === this.#selected });
     }
     if (this.#held) overlay.handle(this.#held.place, INK.blue, { selected: true });
@@ -124,7 +138,7 @@ export class AnchorTool {
   }
 
   hasSelection() {
-    return this.#selection() !== null;
+    return this.#selection() !== null && !this.#editor.player.onKey;
   }
 
   deselect() {
@@ -181,7 +195,7 @@ export class AnchorTool {
   #pointOnKey({ point, slack }) {
     const { span, frame } = this.#editor;
     const key = span.state?.keys[frame.side];
-    return key ? carry(point, key.triangles, frame.vertices, key.vertices, slack / 2) : null;
+    return key ? pointOnKey(key, frame, point, slack / 2) : null;
   }
 
   /**

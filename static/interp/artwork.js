@@ -46,7 +46,8 @@ export class Artwork {
   #gl;
   #view;
   #size;
-  #quad;
+  /** @type {Map<string, number[]>} */
+  #quads = new Map();
   /** @type {Frame[]} What each pane shows. */
   #shown = [];
   /** @type {Record<string, WebGLUniformLocation | null>} */
@@ -73,7 +74,6 @@ export class Artwork {
     this.#gl = gl;
     this.#view = view;
     this.#size = size;
-    this.#quad = [0, 0, size[0], 0, 0, size[1], ...size];
     this.textures = new Textures(gl, size, onChange);
     this.#prepare();
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
@@ -140,9 +140,21 @@ export class Artwork {
   #frame(key, frame, tint) {
     const whole = [0, 0, ...this.#size];
     this.#gl.uniform4fv(this.#uniforms.tint, tint);
-    if (this.#mesh(frame.url, whole, this.#quad, this.#quad, QUAD)) return;
-    if (!key.transparent) this.#mesh(key.plate, whole, this.#quad, this.#quad, QUAD);
+    const exact = this.textures.get(frame.url);
+    if (!key.transparent && (!exact || exact.crop)) this.#picture(key.plate, whole);
+    if (exact) return this.#picture(frame.url, exact.crop ?? whole);
     for (const { url, box, triangles } of key.layers) this.#mesh(url, box, frame.vertices, key.vertices, triangles);
+  }
+
+  /**
+   * @param {string | null} url
+   * @param {number[]} box
+   */
+  #picture(url, box) {
+    const [x, y, width, height] = box;
+    const corners = this.#quads.get(String(box)) ?? [x, y, x + width, y, x, y + height, x + width, y + height];
+    this.#quads.set(String(box), corners);
+    this.#mesh(url, box, corners, corners, QUAD);
   }
 
   /**
@@ -151,12 +163,11 @@ export class Artwork {
    * @param {ArrayLike<number>} places
    * @param {number[]} rest
    * @param {number[]} triangles
-   * @returns {boolean} Whether the picture has loaded.
    */
   #mesh(url, box, places, rest, triangles) {
     const gl = this.#gl;
     const loaded = this.textures.get(url);
-    if (!loaded) return false;
+    if (!loaded) return;
     const { scale } = this.#view;
     gl.bindTexture(gl.TEXTURE_2D, loaded.texture);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, scale > PIXEL_ZOOM ? gl.NEAREST : gl.LINEAR);
@@ -173,7 +184,6 @@ export class Artwork {
     gl.vertexAttribPointer(1, 2, gl.FLOAT, false, 0, 0);
     this.#bind(gl.ELEMENT_ARRAY_BUFFER, triangles, Uint32Array);
     gl.drawElements(gl.TRIANGLES, triangles.length, gl.UNSIGNED_INT, 0);
-    return true;
   }
 
   /**

@@ -1,4 +1,5 @@
 import { find } from "../js/dom.js";
+import { without } from "./edits.js";
 import { exportSpan } from "./exporting.js";
 
 /** @import { Command } from "../canvas/commands.js" */
@@ -30,6 +31,9 @@ export function commandTable(editor) {
   return {
     anchors: tool("anchors", "Anchors", "KeyA", false),
     pins: tool("pins", "Pins", "KeyN"),
+    outline: tool("outline", "Refine a segment’s outline", "KeyS"),
+    parts: tool("parts", "Parts", "KeyC"),
+    stiffness: tool("stiffness", "Stiffness brush", "KeyH"),
     inspector: tool("inspector", "Step inspector", "KeyI", false),
     help: choosing("Shortcuts", ["?", "F1"], () => find("#help", HTMLDialogElement).showModal()),
     replay: choosing("Replay the match", [], () => tools.inspector.replay()),
@@ -65,6 +69,24 @@ export function commandTable(editor) {
       () => tools.pins.removeAll(),
       when(() => Object.keys(span.edits.pins).length),
     ),
+    newPart: editing(
+      "Start a new part",
+      [],
+      () => tools.parts.deselect(),
+      when(() => tools.parts.hasSelection()),
+    ),
+    findParts: editing(
+      "Go back to the parts that the studio finds",
+      [],
+      () => tools.parts.findAgain(),
+      when(() => !span.edits.find_parts),
+    ),
+    removeStiffness: editing(
+      "Remove all stiffness",
+      [],
+      () => span.change({ stiffness: without(span.edits.stiffness) }),
+      when(() => Object.keys(span.edits.stiffness).length),
+    ),
     zip: editing("Export a PNG sequence", ["Mod+KeyE"], () => exportSpan(editor, "zip"), drawn),
     gif: editing("Export a GIF", [], () => exportSpan(editor, "gif"), drawn),
     webp: editing("Export a WebP", [], () => exportSpan(editor, "webp"), drawn),
@@ -88,11 +110,14 @@ export function commandTable(editor) {
     mesh: viewing("Show the mesh", ["KeyM"], () => (editor.showsMesh = !editor.showsMesh), {
       pressed: () => editor.showsMesh,
     }),
+    doubts: viewing("Mark doubtful places", ["KeyD"], () => (editor.showsDoubts = !editor.showsDoubts), {
+      pressed: () => editor.showsDoubts,
+    }),
     paper: viewing("Paper behind a clear drawing", ["KeyB"], () => {
       artwork.paper = PAPERS[(PAPERS.indexOf(artwork.paper) + 1) % PAPERS.length];
     }),
-    zoomIn: viewing("Zoom in", ["Equal"], () => view.zoom(Math.SQRT2)),
-    zoomOut: viewing("Zoom out", ["Minus"], () => view.zoom(Math.SQRT1_2)),
+    zoomIn: viewing("Zoom in", ["Equal", "Shift+Equal", "NumpadAdd"], () => view.zoom(Math.SQRT2)),
+    zoomOut: viewing("Zoom out", ["Minus", "NumpadSubtract"], () => view.zoom(Math.SQRT1_2)),
     actual: viewing("Actual pixels", ["Digit1"], () => view.zoom(1 / devicePixelRatio / view.scale)),
     fit: viewing("Fit the drawing", ["Digit2"], () => span.state && view.fit(span.state.bounds)),
     fitFrame: viewing("Fit the whole frame", ["Digit3"], () => view.fit([0, 0, ...setup.size])),

@@ -8,15 +8,19 @@ import { find } from "../js/dom.js";
 import { AnchorTool } from "./anchor-tool.js";
 import { Artwork } from "./artwork.js";
 import { commandTable } from "./command-table.js";
+import { showConfidence } from "./confidence.js";
 import { Inspector } from "./inspector.js";
+import { OutlineTool } from "./outline-tool.js";
 import { Panel, write } from "./panel.js";
+import { PartTool } from "./part-tool.js";
 import { PinTool } from "./pin-tool.js";
 import { Player } from "./player.js";
 import { Span } from "./span.js";
+import { StiffnessTool } from "./stiffness-tool.js";
 import { frameName, Strip } from "./strip.js";
 
 /** @import { Pane, Setup, State, Tool } from "./types.js" */
-/** @typedef {"anchors" | "pins" | "inspector"} ToolName */
+/** @typedef {"anchors" | "outline" | "pins" | "parts" | "stiffness" | "inspector"} ToolName */
 
 /** @type {[number, number[]][]} The drawing before is red and the one after is green, as in most animation tools. */
 const ONION_SKINS = [
@@ -29,6 +33,7 @@ export class Editor {
   toolName = "anchors";
   showsOnion = false;
   showsMesh = false;
+  showsDoubts = true;
   #root = find("#editor", HTMLElement);
   #captions = find("#captions", HTMLElement);
   #request = 0;
@@ -56,8 +61,15 @@ export class Editor {
     this.span = new Span(setup, (what) => this.invalidate(what));
     /** @type {Player} */
     this.player = new Player(this.span, changed);
-    /** @type {{ anchors: AnchorTool, pins: PinTool, inspector: Inspector }} */
-    this.tools = { anchors: new AnchorTool(this), pins: new PinTool(this), inspector: new Inspector(this) };
+    /** @type {{ anchors: AnchorTool, outline: OutlineTool, pins: PinTool, parts: PartTool, stiffness: StiffnessTool, inspector: Inspector }} */
+    this.tools = {
+      anchors: new AnchorTool(this),
+      outline: new OutlineTool(this),
+      pins: new PinTool(this),
+      parts: new PartTool(this),
+      stiffness: new StiffnessTool(this),
+      inspector: new Inspector(this),
+    };
     this.#pointer = new PointerInput(stage, this.view, () => this.tool);
     this.#strip = new Strip(this);
     this.#panel = new Panel(this);
@@ -98,6 +110,11 @@ export class Editor {
       ? this.setup.names[frame.side]
       : `${Math.round(100 * frame.t)}% · from key ${"AB"[frame.side]}`;
     return { frame, caption: `${frameName(span.frames, player.index)} · ${detail}`, onion: true };
+  }
+
+  /** The in-between on show between its two keys, for the tools that work on the keys. */
+  keysAndFrame() {
+    return [this.keyPane(0), this.currentPane(), this.keyPane(1)];
   }
 
   /**
@@ -172,6 +189,7 @@ export class Editor {
     if (!span.state) return;
     this.artwork.textures.keep(span.state, this.player.index);
     this.#strip.refresh();
+    showConfidence(span.state, this.frame);
     tool.refresh?.();
     write(find("#hint", HTMLElement), tool.hint());
     write(find("#zoom", HTMLElement), `${Math.round(100 * this.view.scale * devicePixelRatio)}%`);

@@ -1,4 +1,5 @@
 /** @import { Point } from "../canvas/view.js" */
+/** @import { Frame, Key } from "./types.js" */
 
 /**
  * @param {ArrayLike<number>} flat
@@ -71,4 +72,50 @@ export function movedBox(triangles, before, after) {
     }
   }
   return box;
+}
+
+/**
+ * @param {number[][]} lines Closed outlines, holes included.
+ * @param {Point} point
+ */
+export function encloses(lines, [x, y]) {
+  let inside = false;
+  for (const points of lines.map(pointsOf)) {
+    points.forEach(([ax, ay], n) => {
+      const [bx, by] = points[(n + 1) % points.length];
+      if (ay > y !== by > y && x < ax + ((y - ay) / (by - ay)) * (bx - ax)) inside = !inside;
+    });
+  }
+  return inside;
+}
+
+/** @param {number[]} line */
+export function closed(line) {
+  return [...pointsOf(line), pointAt(line, 0)];
+}
+
+/**
+ * The point of a key that shows at a place on a frame, and whether a part covers it in the key.
+ * @param {Key} key
+ * @param {Frame} frame
+ * @param {Point} place
+ * @param {number} slack
+ */
+export function pointOnKey(key, frame, place, slack) {
+  const hits = key.layers.flatMap((layer) => {
+    const point = carry(place, layer.triangles, frame.vertices, key.vertices, slack);
+    return point ? [{ point, layer, within: encloses(layer.whole, point) }] : [];
+  });
+  // A layer's triangles reach a little beyond its paint.
+  const hit = hits.findLast(({ within }) => within) ?? hits.at(-1);
+  return hit ? { point: hit.point, beneath: hit.within && !encloses(hit.layer.seen, hit.point) } : null;
+}
+
+/**
+ * @param {Frame[]} frames
+ * @param {number} t
+ * @returns {Frame} The in-between that shows most of a correction made at `t`, whatever the spacing is now.
+ */
+export function nearestInbetween(frames, t) {
+  return frames.slice(1, -1).reduce((best, frame) => (Math.abs(frame.t - t) < Math.abs(best.t - t) ? frame : best));
 }

@@ -1,6 +1,7 @@
 // The side panel's settings, and the status line.
 
 import { find } from "../js/dom.js";
+import { toast } from "../js/toast.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Span } from "./span.js" */
@@ -41,11 +42,24 @@ export class Panel {
     this.#editor = editor;
     for (const control of this.#controls) {
       control.addEventListener("change", () => {
-        if (!control.reportValidity()) return;
-        const value = "json" in control.dataset ? JSON.parse(control.value.replace(/^0+(?=\d)/, "")) : control.value;
+        if (!control.validity.valid) {
+          toast(control.validationMessage, "error");
+          delete control.dataset.shown;
+          return editor.invalidate();
+        }
+        const value =
+          "json" in control.dataset
+            ? JSON.parse(control instanceof HTMLInputElement ? String(control.valueAsNumber) : control.value)
+            : control.value;
         editor.span.change({ [String(control.dataset.edit)]: value });
         if (control instanceof HTMLSelectElement && control.matches(":hover")) control.blur();
       });
+      // Enter hands the keyboard back to the shortcuts.
+      control.addEventListener(
+        "keydown",
+        (event) =>
+          /** @type {KeyboardEvent} */ (event).key === "Enter" && control instanceof HTMLInputElement && control.blur(),
+      );
     }
   }
 
@@ -53,6 +67,7 @@ export class Panel {
     const { span, setup } = this.#editor;
     write(this.#status, status(span));
     this.#status.dataset.link = span.link;
+    if (span.state) write(find("h1", HTMLElement), span.state.name);
     if (!span.isLoaded) return;
     /** @type {Patch} */
     const edits = span.edits;

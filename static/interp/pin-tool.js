@@ -31,7 +31,7 @@ export class PinTool {
   }
 
   panes() {
-    return [this.#editor.keyPane(0), this.#editor.currentPane(), this.#editor.keyPane(1)];
+    return this.#editor.keysAndFrame();
   }
 
   hint() {

@@ -12,6 +12,7 @@ const section = find("#new-span", HTMLElement);
 const slots = [...section.querySelectorAll("label")];
 const problem = find("#key-problem", HTMLElement);
 const progress = find("#key-progress", HTMLProgressElement);
+const prompt = find(".key-name", HTMLElement).textContent;
 /** @type {(Key | null)[]} */
 const keys = [null, null];
 
@@ -19,9 +20,8 @@ function showKeys() {
   slots.forEach((slot, side) => {
     const key = keys[side];
     slot.classList.toggle("filled", key !== null);
-    if (!key) return;
-    find("img", HTMLImageElement, slot).src = key.thumbnail_url;
-    find(".key-name", HTMLElement, slot).textContent = key.name;
+    if (key) find("img", HTMLImageElement, slot).src = key.thumbnail_url;
+    find(".key-name", HTMLElement, slot).textContent = key?.name ?? prompt;
   });
 }
 
@@ -78,8 +78,14 @@ for (const button of document.querySelectorAll("button")) {
   const { picture, name = "" } = button.dataset;
   if (!picture) continue;
   button.addEventListener("click", () => {
+    const isKeyA = keys[0]?.id === picture;
+    for (const other of document.querySelectorAll("[data-picture]"))
+      other.ariaPressed = String(other === button && !isKeyA);
+    if (isKeyA) {
+      keys[0] = null;
+      return showKeys();
+    }
     const side = nextSide();
-    button.ariaPressed = "true";
     if (side === 1) button.closest("dialog")?.close();
     take(async () => {
       keys[side] = { id: picture, name, thumbnail_url: find("img", HTMLImageElement, button).src };

@@ -1,6 +1,7 @@
 // The row of drawings under the canvas, and the chart of their spacing. Dragging along either scrubs.
 
 import { find } from "../js/dom.js";
+import { nearestInbetween } from "./geometry.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Frame } from "./types.js" */
@@ -25,6 +26,7 @@ export class Strip {
   /** @param {Editor} editor */
   constructor(editor) {
     this.#editor = editor;
+    this.#strip.addEventListener("wheel", ({ deltaY }) => this.#strip.scrollBy(deltaY, 0), { passive: true });
     for (const row of [this.#strip, this.#chart]) {
       /** @param {PointerEvent} event */
       const scrub = ({ clientX }) => {
@@ -45,7 +47,9 @@ export class Strip {
     const { span, player, artwork } = this.#editor;
     const frames = span.state?.frames ?? [];
     if (this.#strip.children.length !== frames.length) this.#build(frames);
-    const edited = new Set(Object.values(span.edits.anchors).flatMap(({ places }) => places.map(([t]) => t)));
+    const edited = new Set(
+      Object.values(span.edits.anchors).flatMap(({ places }) => places.map(([t]) => nearestInbetween(frames, t).t)),
+    );
     const { index: current } = player;
     frames.forEach(({ t, url }, index) => {
       const [cell, tick] = [this.#strip, this.#chart].map((row) => /** @type {HTMLElement} */ (row.children[index]));
@@ -81,6 +85,8 @@ export class Strip {
       return cell;
     });
     this.#strip.replaceChildren(...cells);
+    this.#chart.style.setProperty("--ticks", String(frames.length));
+    this.#strip.classList.toggle("long", this.#strip.scrollWidth > this.#strip.clientWidth);
     this.#chart.replaceChildren(...frames.map(() => document.createElement("i")));
   }
 }

@@ -1,13 +1,15 @@
 // The server's pictures, held on the graphics card by address.
 
 const MEMORY_BYTES = 768 * 2 ** 20;
+const EXACT = /** @type {const} */ ({ premultiplyAlpha: "premultiply", colorSpaceConversion: "none" });
 const RETRY_MS = 2000;
 const THUMBNAIL_SIDE = 80 * devicePixelRatio;
 
 /** @import { Box, Point } from "../canvas/view.js" */
 /** @import { State } from "./types.js" */
 
-/** @typedef {{ texture: WebGLTexture, thumbnail: ImageBitmap }} Loaded */
+/** @typedef {{ texture: WebGLTexture, thumbnail: ImageBitmap, crop: number[] | null }} Loaded */
+/** @typedef {{ budget: number, bounds: Box, crop: Box | null }} Fitting */
 
 export class Textures {
   /** @type {Map<string, { loaded?: Loaded, abort: AbortController }>} */
@@ -47,15 +49,14 @@ export class Textures {
       this.#gl.deleteTexture(loaded?.texture ?? null);
       this.#entries.delete(url);
     }
-    // Many large frames are held smaller, so that the browser's memory stays bounded.
-    const [width, height] = this.#size;
-    const fitsMemory = Math.sqrt(MEMORY_BYTES / ((frames.length + 4) * width * height * 4));
-    const scale = Math.min(1, fitsMemory, this.#gl.getParameter(this.#gl.MAX_TEXTURE_SIZE) / Math.max(width, height));
+    // Frames too many or too large for the memory are held cropped to the figure, and if need be smaller.
+    const budget = MEMORY_BYTES / 4 / (frames.length + 4);
+    const crop = this.#size[0] * this.#size[1] > budget ? bounds : null;
     for (const url of wanted) {
       if (!url || this.#entries.has(url)) continue;
       const abort = new AbortController();
       this.#entries.set(url, { abort });
-      this.#load(url, scale, bounds, abort.signal);
+      this.#load(url, { budget, bounds, crop: sheets.includes(url) ? null : crop }, abort.signal);
     }
   }
 
@@ -67,16 +68,15 @@ export class Textures {
 
   /**
    * @param {string} url
-   * @param {number} scale
-   * @param {Box} bounds
+   * @param {Fitting} fitting
    * @param {AbortSignal} signal
    */
-  async #load(url, scale, bounds, signal) {
+  async #load(url, fitting, signal) {
     while (!signal.aborted) {
       try {
         const response = await fetch(url, { signal });
         // Anything else means that the edits have moved on, and a new state is on its way.
-        if (response.status === 200) return await this.#upload(url, await response.blob(), scale, bounds, signal);
+        if (response.status === 200) return await this.#upload(url, await response.blob(), fitting, signal);
       } catch {
         // The studio is out of reach, which the status line already says.
       }
@@ -87,28 +87,23 @@ export class Textures {
   /**
    * @param {string} url
    * @param {Blob} png
-   * @param {number} scale
-   * @param {Box} bounds
+   * @param {Fitting} fitting
    * @param {AbortSignal} signal
    */
-  async #upload(url, png, scale, [left, top, right, bottom], signal) {
-    const exact = /** @type {const} */ ({ premultiplyAlpha: "premultiply", colorSpaceConversion: "none" });
-    const whole = await createImageBitmap(png, exact);
-    const [width, height] = [right - left, bottom - top];
-    /** @type {(factor: number, w: number, h: number) => ImageBitmapOptions} */
-    const resized = (factor, w, h) => ({
-      ...exact,
-      resizeWidth: Math.ceil(w * factor),
-      resizeHeight: Math.ceil(h * factor),
-      resizeQuality: "high",
-    });
-    const shrink = THUMBNAIL_SIDE / Math.max(width, height);
-    const thumbnail = await createImageBitmap(whole, left, top, width, height, resized(shrink, width, height));
-    const bitmap = scale < 1 ? await createImageBitmap(whole, resized(scale, whole.width, whole.height)) : whole;
+  async #upload(url, png, { budget, bounds, crop }, signal) {
+    const gl = this.#gl;
+    const whole = await createImageBitmap(png, EXACT);
+    const [left, top] = bounds.map(Math.floor);
+    const box = /** @type {const} */ ([left, top, Math.ceil(bounds[2]) - left, Math.ceil(bounds[3]) - top]);
+    const figure = await createImageBitmap(whole, ...box, EXACT);
+    const source = crop ? figure : whole;
+    const side = Math.max(source.width, source.height);
+    const longest = side * Math.sqrt(budget / source.width / source.height);
+    const bitmap = await shrunk(source, Math.min(longest, gl.getParameter(gl.MAX_TEXTURE_SIZE)));
+    const thumbnail = await shrunk(figure, THUMBNAIL_SIDE);
     const entry = this.#entries.get(url);
     if (entry && !signal.aborted) {
-      const gl = this.#gl;
-      entry.loaded = { texture: gl.createTexture(), thumbnail };
+      entry.loaded = { texture: gl.createTexture(), thumbnail, crop: crop && [...box] };
       gl.bindTexture(gl.TEXTURE_2D, entry.loaded.texture);
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
       gl.generateMipmap(gl.TEXTURE_2D);
@@ -116,7 +111,24 @@ export class Textures {
         gl.texParameteri(gl.TEXTURE_2D, wrap, gl.CLAMP_TO_EDGE);
       this.#onLoad();
     }
-    bitmap.close();
-    whole.close();
+    for (const each of [whole, figure, bitmap]) if (each !== thumbnail) each.close();
   }
+}
+
+/**
+ * Halves at a time, since some browsers skip pixels in a larger step and break thin lines.
+ * @param {ImageBitmap} bitmap
+ * @param {number} longest
+ */
+async function shrunk(bitmap, longest) {
+  let result = bitmap;
+  while (Math.max(result.width, result.height) > Math.floor(longest)) {
+    const { width, height } = result;
+    const factor = Math.max(0.5, Math.floor(longest) / Math.max(width, height));
+    const [resizeWidth, resizeHeight] = [width, height].map((each) => Math.max(1, Math.round(each * factor)));
+    const smaller = await createImageBitmap(result, { ...EXACT, resizeWidth, resizeHeight });
+    if (result !== bitmap) result.close();
+    result = smaller;
+  }
+  return result;
 }

@@ -15,7 +15,9 @@
  */
 
 /** @typedef {{ first: Point, last: Point }} Pin */
-/** @typedef {{ side: number, point: Point, places: [number, number, number][], reach: number }} Anchor */
+/** @typedef {{ side: number, point: Point, places: [number, number, number][], reach: number, beneath?: boolean, segment?: Point | null }} Anchor */
+/** @typedef {{ first: Point[][], last: Point[][], depth: number }} Part Clicks, strokes and lassos on each key. */
+/** @typedef {{ side: number, points: Point[], radius: number, amount: number }} Stiffness */
 
 /**
  * @typedef {object} Edits
@@ -28,11 +30,22 @@
  * @property {number | null} changeover
  * @property {Record<string, Pin>} pins
  * @property {Record<string, Anchor>} anchors
+ * @property {boolean} find_parts
+ * @property {Record<string, Part>} parts
+ * @property {Record<string, Stiffness>} stiffness
  */
 
 /** @typedef {Record<string, any>} Patch Some fields of `Edits`. In a record such as `pins`, null removes an entry. */
 
-/** @typedef {{ url: string, box: number[], triangles: number[] }} Layer */
+/**
+ * @typedef {object} Layer
+ * @property {string} url
+ * @property {number[]} box
+ * @property {number[]} triangles
+ * @property {string} part Empty for the body.
+ * @property {number[][]} seen Its outlines in the key.
+ * @property {number[][]} whole The same with what other parts cover.
+ */
 
 /**
  * @typedef {object} Key
@@ -42,6 +55,7 @@
  * @property {number} figureSize
  * @property {boolean} transparent
  * @property {string} plate
+ * @property {string} outline
  * @property {Layer[]} layers
  */
 
@@ -52,12 +66,17 @@
  * @property {string | null} url The exact picture; null while a drag has moved the frame on.
  * @property {ArrayLike<number>} vertices
  * @property {Record<string, Point>} anchors
+ * @property {{ middle: Point, radius: number, strained: boolean }[]} doubts
  */
 
 /**
  * @typedef {object} State
  * @property {number} revision
  * @property {Edits} edits
+ * @property {string} name
+ * @property {number} confidence
+ * @property {Record<string, Part>} parts Those in use, found or cut.
+ * @property {Record<string, number | null>} confidenceOf
  * @property {Box} bounds
  * @property {string} inspection
  * @property {Key[]} keys

@@ -1,11 +1,15 @@
 """The editor in a real browser, against a real studio."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from animestudio.character import landmarks
-from tests.interp.drawings import WAVE, character, line_error, marks, on_white, paper
+from tests.interp.doll import SHOULDER, doll, hand
+from tests.interp.doll import SIZE as DOLL_SIZE
+from tests.interp.drawings import BLUE, RED, WAVE, character, line_error, marks, on_white, paper
 from tests.interp.editing import Editing
 from tests.studio import wait_until
 
@@ -165,3 +169,55 @@ def test_a_bad_key_is_explained_and_can_be_replaced(studio, page):
     expect(page.get_by_role("alert")).to_contain_text("A2.png is blank")
     editing.drop(A3=KEYS[1])
     expect(page.get_by_role("heading", name="A1 to A3")).to_be_visible()
+
+
+def test_parts_are_cut_paired_ordered_and_undone(studio, page):
+    studio.sign_up(page)
+    editing, parts = Editing(page), page.locator("#parts .part-name")
+    editing.drop(A1=doll(-40), A2=doll(40))
+    editing.settle()
+    editing.show("In-between 3")
+    editing.actual_size(DOLL_SIZE)
+
+    def arm_hangs():
+        page.keyboard.press("a")
+        editing.settle()
+        shown = editing.canvas()[190, 200]
+        page.keyboard.press("c")
+        editing.settle()
+        return tuple(shown) == RED[:3]
+
+    def click(point, pane):
+        page.mouse.click(*editing.at(point, pane, 3))
+        editing.settle()
+
+    assert arm_hangs()
+    expect(parts).to_have_text([re.compile("Part 1"), re.compile("Body")])
+    click((SHOULDER + hand(-40)) / 2, 0)
+    page.keyboard.press("Delete")
+    assert not arm_hangs()
+
+    for angle, pane in ((-40, 0), (40, 2)):
+        click((SHOULDER + hand(angle)) / 2, pane)
+    page.get_by_role("button", name="New part").click()
+    for angle, pane in ((-40, 0), (40, 2)):
+        click(np.add(hand(angle), (0, 6)), pane)
+    page.locator("#parts li", has_text="Part 1").get_by_title("Merge").click()
+    expect(parts).to_have_count(2)
+    assert arm_hangs()
+    page.locator("#parts li", has_text="Part 1").get_by_title("Send back").click()
+    expect(parts.first).to_contain_text("Body")
+    page.keyboard.press("Control+z")
+    expect(parts.last).to_contain_text("Body")
+
+    page.keyboard.press("h")
+    click((200, 62), 0)
+    expect(page.get_by_role("button", name="Remove all")).to_be_enabled()
+
+    page.keyboard.press("s")
+    editing.settle()
+    page.mouse.click(*editing.at((240, 270)))
+    expect(page.locator("#hint")).to_have_text("Drag the outline.")
+    editing.drag((265, 265), (280, 265))
+    editing.settle()
+    assert tuple(editing.canvas()[265, 272]) == BLUE[:3]

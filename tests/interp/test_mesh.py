@@ -4,6 +4,7 @@ import pytest
 
 from interp.engine.arap import Tween
 from interp.engine.arrays import as_complex, as_points
+from interp.engine.drawing import DUST
 from interp.engine.meshing import Source, build_mesh
 from interp.engine.system import System
 from tests.interp.drawings import RED, STAND, ball, character, drawing_of, paper, polygon
@@ -37,7 +38,8 @@ def test_any_scribble_is_covered_by_sound_triangles(seed):
     mesh, _ = build_mesh(drawing_of(key))
     assert mesh.areas.min() > 0
     assert len(np.unique(mesh.triangles)) == len(mesh.vertices)
-    assert mesh.locate(np.argwhere((key == RED).all(2))[::3, ::-1] + 0.5).weights.min() > -1e-6
+    outside = mesh.locate(np.argwhere((key == RED).all(2))[:, ::-1] + 0.5).weights.min(1) < -1e-6
+    assert outside.sum() <= DUST
 
 
 def test_spots_ride_on_an_affine_map(mesh):

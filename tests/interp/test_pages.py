@@ -22,6 +22,7 @@ ROUTES = {
     "frame": ("get", Role.VIEWER, (1,)),
     "plate": ("get", Role.VIEWER, (1,)),
     "layer": ("get", Role.VIEWER, (1, 0)),
+    "outline": ("get", Role.VIEWER, (1,)),
     "foreground": ("get", Role.VIEWER, (1,)),
     "segments": ("get", Role.VIEWER, (1,)),
 }
