@@ -16,6 +16,8 @@ from interp.engine.parts import INK_REACH
 from interp.engine.render import Layer
 from interp.engine.sheet import Piece, Sheet
 
+FAIR_FIT, CLOSE_FIT = 0.45, 0.9  # the share of the contours around a covered place that found their partners
+
 
 class Window(NamedTuple):
     """A rectangle of a key, at the key's own size."""
@@ -71,8 +73,12 @@ def layers_of(sheet: Sheet, other: Sheet, match: Match, nearness: Floats) -> lis
             covered = _take_piece(sheet, place, window, layer.pixels)
             near = drawing.read(grown(piece.whole - piece.seen, 12), sheet.contours.points) > 0
             near &= (sheet.parts[sheet.spots.triangles] == piece.number) & match.shown
-            if near.any() and match.found[near].mean() > 0.45:
-                _borrow(layer, covered, piece, other, match.vertices)
+            fit = match.found[near].mean() if near.any() else 0
+            if fit > FAIR_FIT:
+                # An outline that is a little out would not join up with this key's, so then only the inside is taken.
+                margin = 0 if fit > CLOSE_FIT else INK_REACH + 2
+                covered &= window.enlarge(shrunk(piece.whole, margin)) | (margin == 0)
+                _borrow(layer, covered, piece, other, match.vertices, margin)
         layers.append(layer)
     return layers
 
@@ -142,7 +148,7 @@ def _pen(window: Window, region: Mask) -> Pen | None:
     return find_pen(window.of(window.drawing.pixels), rim, window.drawing.unit, 2 * INK_REACH + 2)
 
 
-def _borrow(layer: Layer, covered: Mask, piece: Piece, other: Sheet, matched: Floats) -> None:
+def _borrow(layer: Layer, covered: Mask, piece: Piece, other: Sheet, matched: Floats, margin: int) -> None:
     """Where the other key shows what is covered in this one, its pixels replace the guess."""
     place = next((k for k, each in enumerate(other.pieces) if each.number == piece.number), None)
     if place is None:
@@ -151,6 +157,8 @@ def _borrow(layer: Layer, covered: Mask, piece: Piece, other: Sheet, matched: Fl
     window = Window.around(drawing, matched[layer.triangles.ravel()])
     # Pieces behind it there are not this one, and pieces in front hide it.
     strangers = _union(drawing, other.pieces[:place] + other.pieces[place + 1 :])
+    if margin:
+        strangers = np.asarray(strangers | (1 - drawing.figure))
     known = np.full((*window.of(drawing.pixels).shape[:2], 4), 255, np.uint8)
     known[window.enlarge(grown(strangers, INK_REACH + 2))] = 0
     there = replace(layer, mesh=Mesh(matched, layer.mesh.triangles), corner=window.corner)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from interp.engine.arrays import Floats, Mask
+from interp.engine.arrays import Floats, Mask, lengths
 from interp.engine.contours import Contours
 from interp.engine.likeness import attract
 from interp.engine.mesh import Mesh, Spots
@@ -29,6 +29,10 @@ def fit_elastic(sheet: Sheet, other: Sheet, start: Floats, still: Mask, pins: Fl
     mesh, system = sheet.mesh, System(sheet.mesh)
     pinned = sheet.locate(pins[:, 0])
     stiffness = mesh.areas * np.sqrt(sheet.firmness)
+    if len(pins):
+        # A pin takes the drawing around it along, and does not pull out a spike.
+        away = lengths(mesh.vertices[mesh.triangles].mean(1)[:, None] - pins[:, 0]).min(1) / sheet.drawing.unit
+        stiffness *= 1 + 20 / (1 + (away / 12) ** 2)
     vertices = np.where(still[:, None], mesh.vertices, start)
     history = [vertices]
     for sigma, spread in zip(np.geomspace(*SIGMA, STEPS), np.geomspace(*SPREAD, STEPS), strict=True):

@@ -15,6 +15,8 @@ TURNS = np.radians([0, 40, -40, 80, -80, 120, -120, 160, -160])
 TURNING_DOUBT = 0.12  # for each radian
 OWN_WAY_DOUBT = 0.15
 SPINNING_DOUBT = 0.15
+# A pin settles a turn that the drawing leaves open. One on a swinging hand must not turn the whole figure.
+PIN_HEED = 0.25
 POOR_FIT = 1.8
 FEWEST_POINTS = 16
 MOST_FIGURES = 8
@@ -86,7 +88,7 @@ def place_part(sheet: Sheet, other: Sheet, number: int, pins: Floats) -> Placing
     # Its joint goes to its joint, which tells one end of a plain limb from the other.
     joints = [side.joint_of(number) for side in (sheet, other)]
     joined = [] if joints[0] is None or joints[1] is None else [np.array([joints])]
-    return best_placing(mine, theirs, np.concatenate([pins[own], *joined]))
+    return best_placing(mine, theirs, np.concatenate([pins[own], *joined]), heed=8 * PIN_HEED)
 
 
 def _couples(sheets: tuple[Sheet, Sheet], members: list[list[Indices]]) -> list[tuple[int, int]]:
@@ -107,7 +109,9 @@ def _radius(contours: Contours) -> float:
     return float(np.sqrt(contours.points.var(0).sum())) + 1e-6
 
 
-def best_placing(first: Contours, last: Contours, pins: Floats = NO_PINS, *, anchored: bool = False) -> Placing:
+def best_placing(
+    first: Contours, last: Contours, pins: Floats = NO_PINS, *, anchored: bool = False, heed: float = PIN_HEED
+) -> Placing:
     """The turn, scale and shift that lay `first` over `last`. If `anchored`, some contours did not move."""
     centres = [complex(*contours.points.mean(0)) for contours in (first, last)]
     scale = float(np.clip(_radius(last) / _radius(first), 0.2, 5))
@@ -118,7 +122,7 @@ def best_placing(first: Contours, last: Contours, pins: Floats = NO_PINS, *, anc
 
     def doubted(placing: Placing) -> float:
         missed = np.linalg.norm(placing(pins[:, 0]) - pins[:, 1], axis=1).sum() / max(len(pins), 1) / _radius(last)
-        return float(placing.misfit + TURNING_DOUBT * abs(np.angle(placing.turn)) + 2 * missed)
+        return float(placing.misfit + TURNING_DOUBT * abs(np.angle(placing.turn)) + heed * missed)
 
     finalists = [tries[0], *sorted(tries[1:], key=doubted)[:2]]
     best = min((_settle(placing, first, last, pins, (0.25, 0.18, 0.12, 0.1)) for placing in finalists), key=doubted)
@@ -134,7 +138,7 @@ def _settle(placing: Placing, first: Contours, last: Contours, pins: Floats, wid
     for width in widths:
         pull = attract(placing.of(first), last, width * _radius(last))
         goals = as_complex(np.concatenate([pull.goal, pins[:, 1]]))
-        weights = np.r_[pull.mass + 1e-6, np.full(len(pins), 0.05 * len(pull.mass))]
+        weights = np.r_[pull.mass + 1e-6, np.full(len(pins), 0.01 * len(pull.mass))]
         source, goal = np.average(sources, weights=weights), np.average(goals, weights=weights)
         turn = abs(placing.turn) * np.exp(1j * np.angle(weights @ ((goals - goal) * (sources - source).conj())))
         placing = Placing(turn, goal - turn * source)

@@ -8,6 +8,7 @@ import pytest
 
 from animestudio.character import SAMPLE_SPANS
 from interp.engine.matching import Matcher
+from tests.interp.doll import doll, hand
 from tests.interp.drawings import (
     BLUE,
     INK,
@@ -210,3 +211,10 @@ def test_unrelated_scraps_of_any_size_still_give_frames(seed):
         motion = motion_between(scrap(), scrap(), matcher=matcher)
         assert np.isfinite(motion.pose(0.5).vertices).all()
         assert on_white(drawn(motion, 0.5)).shape == (size[1], size[0], 3)
+
+
+def test_a_pin_on_a_hand_does_not_turn_the_whole_figure():
+    pins = np.array([[hand(-50), hand(50)]])
+    motion = motion_between(doll(-50, 10, line_art=True), doll(50, 22, 12, line_art=True), pins=pins, parts=[])
+    head = motion.puppets[0].mesh.locate(np.array([200.0, 62])).on(motion.puppets[0].at(0.5))[0]
+    np.testing.assert_allclose(head, (206, 62), atol=8)
