@@ -12,14 +12,14 @@ from interp.engine.parts import Part
 from interp.engine.rigging import Stiffness
 from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
 
-MOST_MARKS = 200  # pins, anchors, and strokes of stiffness, in one span
+MOST_MARKS = 200  # of each kind in a span, and in each half of a part
 MOST_PARTS = 16
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,24}$")]
 Coordinate = Annotated[float, Field(ge=-2 * MAX_SIDE, le=3 * MAX_SIDE)]
 Point = tuple[Coordinate, Coordinate]
 Shape = Annotated[tuple[Point, ...], Field(min_length=1, max_length=2000)]
-Shapes = Annotated[tuple[Shape, ...], Field(max_length=500)]
+Shapes = Annotated[tuple[Shape, ...], Field(max_length=MOST_MARKS)]
 Time = Annotated[float, Field(gt=0, lt=1)]
 
 
@@ -39,7 +39,9 @@ class PinEdit(Record):
 class AnchorEdit(Record):
     side: Literal[0, 1]
     point: Point
-    places: Annotated[tuple[tuple[Time, Coordinate, Coordinate], ...], Field(min_length=1, max_length=500)]
+    places: Annotated[
+        tuple[tuple[Time, Coordinate, Coordinate], ...], Field(min_length=1, max_length=2 * MOST_INBETWEENS)
+    ]
     reach: Annotated[float, Field(ge=0.03, le=3)] = Anchor.reach
     beneath: bool = False
     segment: Point | None = None

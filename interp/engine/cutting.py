@@ -6,13 +6,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, Mask, Pixels
+from interp.engine.arrays import Floats, Indices, Mask, Pixels, packed
 from interp.engine.drawing import Drawing
 from interp.engine.masks import disc, grown, shrunk
 from interp.engine.matching import Match
 from interp.engine.matting import Pen, find_pen, free_of_paper, lift, paint_hidden
 from interp.engine.mesh import Mesh
 from interp.engine.parts import INK_REACH
+from interp.engine.raster import paint_triangles
 from interp.engine.render import Layer
 from interp.engine.sheet import Piece, Sheet
 
@@ -50,13 +51,19 @@ class Window(NamedTuple):
         return cv2.warpAffine(image, grid, (self.end - self.corner).tolist(), flags=method | cv2.WARP_INVERSE_MAP)
 
 
-def plate_of(sheet: Sheet) -> Pixels:
+def plate_of(sheet: Sheet, other: Drawing) -> Pixels:
     """The key, (H, W, 4), with bare paper where the figure was."""
     drawing = sheet.drawing
     if drawing.paper is None:
         return drawing.pixels
     plate, window = drawing.pixels.copy(), Window.around(drawing, sheet.mesh.vertices)
-    drawing.paper.erase(plate, window.slices, window.enlarge(grown(drawing.figure, 5)))
+    gone = window.enlarge(grown(drawing.figure, 5))
+    if not drawing.transparent:
+        # Faint marks just outside the mesh go with the figure, unless the other key has them too.
+        meshed, corners = np.zeros(gone.shape, np.uint32), (sheet.mesh.vertices - window.corner)[sheet.mesh.triangles]
+        paint_triangles(meshed, meshed, np.full((1, 1), 0xFFFFFFFF, np.uint32), corners, corners, False)
+        gone &= (meshed > 0) | (window.of(packed(drawing.pixels)) != window.of(packed(other.pixels)))
+    drawing.paper.erase(plate, window.slices, gone)
     for ruling in drawing.rulings:
         plate[ruling.window][ruling.known] = ruling.pixels[ruling.known]
     return plate
@@ -76,7 +83,7 @@ def layers_of(sheet: Sheet, other: Sheet, match: Match, nearness: Floats) -> lis
             fit = match.found[near].mean() if near.any() else 0
             if fit > FAIR_FIT:
                 # An outline that is a little out would not join up with this key's, so then only the inside is taken.
-                margin = 0 if fit > CLOSE_FIT else INK_REACH + 2
+                margin = 0 if fit > CLOSE_FIT or match.still[sheet.spots.corners[near]].mean() > 0.5 else INK_REACH + 2
                 covered &= window.enlarge(shrunk(piece.whole, margin)) | (margin == 0)
                 _borrow(layer, covered, piece, other, match.vertices, margin)
         layers.append(layer)

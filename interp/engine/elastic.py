@@ -13,7 +13,7 @@ from interp.engine.system import HARD, System
 STEPS = 26
 # Both in study pixels, at the first step and the last: CPD's sigma, and how far a pull spreads along the mesh.
 SIGMA = (130.0, 2.5)
-SPREAD = (60.0, 14.0)
+SPREAD = (60.0, 15.0)
 FINE_BELOW = 7.0  # the sigma under which all contour points are used
 HIDING_BELOW = 30.0
 ROUNDS = 3

@@ -10,7 +10,7 @@ from interp.engine.matching import Match
 from interp.engine.sheet import Sheet
 
 SIGMAS = (9.0, 6.5, 4.5, 3.2, 2.4)  # study pixels
-SPREAD = 14.0
+SPREAD = 15.0
 
 
 def meet(sheets: tuple[Sheet, Sheet], poses: list[Floats], matches: Sequence[Match], t: float) -> tuple[Floats, Floats]:

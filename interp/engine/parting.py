@@ -10,7 +10,7 @@ import numpy as np
 from interp.engine.arrays import Floats, Indices, Mask, both_keys
 from interp.engine.contours import NEAR_LOOKS, Contours
 from interp.engine.drawing import Drawing
-from interp.engine.masks import blobs_of, grown
+from interp.engine.masks import blobs_of, grown, shrunk
 from interp.engine.matching import Match
 from interp.engine.parts import Part
 from interp.engine.placing import best_placing
@@ -20,7 +20,7 @@ from interp.engine.stillness import changed_pixels
 
 SAME_PAINT = 9.0  # in Lab
 OFF_COLOUR, OFF_LINE = 0.4, 0.5  # shares of a segment that may miss before it counts as left behind
-MOSTLY_STILL, TRACED = 0.3, 0.4  # shares of the mesh, and of a segment's contour
+MOSTLY_STILL, TRACED = 0.3, 0.5  # shares of the mesh, and of a segment and its border
 SMALLEST, LARGEST = 0.008, 0.5  # shares of the figure
 MOST_GROUPS, MOST_OFFERS = 3, 10
 WORST_FIT = 1.25
@@ -79,11 +79,24 @@ def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> lis
     return parts
 
 
+def paint_missed(sheet: Sheet, other: Sheet, match: Match) -> tuple[Indices, Indices, Floats, Mask]:
+    """Samples of a key's plain paint as rows, columns and points, and whether each lands on another colour."""
+    drawing, theirs = sheet.drawing, other.drawing
+    rows, columns = (3 * index for index in np.nonzero(drawing.flat[::3, ::3]))
+    points = drawing.to_picture(np.column_stack([columns, rows]) + 0.5)
+    spots = sheet.locate(points)
+    there = spots.on(match.vertices)
+    off = np.linalg.norm(theirs.read(theirs.study, there) - drawing.study[rows, columns], axis=1) > SAME_PAINT
+    # Landing on the other key's ink says only that the fit is a little out.
+    off &= (theirs.read(theirs.flat, there) > 0) | (theirs.read(theirs.figure, there) == 0)
+    return rows, columns, points, off & ~other.covers(there, sheet.parts[spots.triangles])
+
+
 def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
     drawing, labels = sheet.drawing, sheet.drawing.segments
     count = labels.max() + 1
-    rows, columns = (3 * index for index in np.nonzero(drawing.flat[::3, ::3]))
-    points, numbers = drawing.to_picture(np.column_stack([columns, rows]) + 0.5), labels[rows, columns]
+    rows, columns, points, off = paint_missed(sheet, other, match)
+    numbers = labels[rows, columns]
     samples = np.maximum(np.bincount(numbers, minlength=count), 1)
 
     def mean(values: Floats) -> Floats:
@@ -91,10 +104,6 @@ def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
 
     here = drawing.study[rows, columns]
     colours = np.column_stack([mean(channel) for channel in here.T])
-    there = sheet.mesh.locate(points).on(match.vertices)
-    off = np.linalg.norm(other.drawing.read(other.drawing.study, there) - here, axis=1) > SAME_PAINT
-    # Landing on the other key's ink says only that the fit is a little out.
-    off &= (other.drawing.read(other.drawing.flat, there) > 0) | (other.drawing.read(other.drawing.figure, there) == 0)
 
     contours = sheet.contours
     facing = contours.facing(drawing)
@@ -104,13 +113,18 @@ def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
     inside[numbers[deepest]] = points[deepest]
     areas = np.bincount(labels.ravel(), minlength=count)
     lost = (mean(off) > OFF_COLOUR) | (missed > OFF_LINE)
-    kept = drawing.read(_unchanged(drawing, other.drawing), contours.points)
-    traced = np.bincount(facing, kept, count) > TRACED * np.bincount(facing, minlength=count)
+    kept, border = _unchanged(drawing, other.drawing), _borders(labels)
+    traced = np.bincount(labels[border], kept[border], count) > TRACED * np.bincount(labels[border], minlength=count)
+    traced &= np.bincount(labels.ravel(), kept.ravel(), count) > TRACED * areas
     if match.still.mean() > MOSTLY_STILL:
         # Before a still background a sheet stretches to follow a figure, so all that changed counts as left behind.
         lost = ~traced
     lost &= areas < LARGEST * areas[1:].sum()
     return Segments(areas, colours, inside, facing, traced, lost & np.isfinite(inside[:, 0]) & (np.arange(count) > 0))
+
+
+def _borders(labels: Indices) -> Mask:
+    return np.asarray(grown(labels.astype(np.uint16), 1) != shrunk(labels.astype(np.uint16), 1))
 
 
 def _unchanged(drawing: Drawing, other: Drawing) -> Mask:
@@ -144,6 +158,11 @@ def _clicks(sheet: Sheet, segments: Segments, numbers: Indices) -> list[list[tup
     region = np.isin(drawing.segments, numbers).astype(np.uint8)
     if drawing.paper:
         region = with_what_hangs(drawing, region, drawing.figure)
-    covered = np.bincount(drawing.segments[grown(region, 1) > 0], minlength=len(segments.areas))
-    points = segments.points[(covered > 0.8 * segments.areas) & ~segments.traced & np.isfinite(segments.points[:, 0])]
+    labels, count = drawing.segments, len(segments.areas)
+    taken = (np.bincount(labels[grown(region, 1) > 0], minlength=count) > 0.8 * segments.areas) & ~segments.traced
+    # What the part nearly surrounds, such as a belt that happens to overlap itself in the other key, goes with it.
+    border = _borders(labels)
+    beside = np.bincount(labels[border], grown(region, 2)[border], count)
+    taken |= (beside > 0.75 * np.bincount(labels[border], minlength=count)) & (segments.areas < 0.1 * region.sum())
+    points = segments.points[taken & np.isfinite(segments.points[:, 0])]
     return [[(round(float(x), 1), round(float(y), 1))] for x, y in points]

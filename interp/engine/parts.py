@@ -40,22 +40,33 @@ def cut_parts(
     of_points = [sheet.drawing.read(side, sheet.contours.points) for sheet, side in zip(sheets, fronts, strict=True)]
     contours = [_named(sheets[side], owners[side], of_points[side], paired) for side in (0, 1)]
 
+    def slips(number: int) -> list[Floats]:
+        own = [contours[side].pick(of_points[side] == number) for side in (0, 1)]
+        if min(len(each.points) for each in own) < 4:
+            return []
+        return [
+            _slip(sheets[k].mesh, matched[k], own[k], own[1 - k], sheets[1 - k].drawing, owners[1 - k] == number)
+            for k in (0, 1)
+        ]
+
+    slip = {number: slips(number) for number in paired}
+    pieces = [_pieces(sheets[k], owners[k], sorted(numbers[k], key=lambda n: (depth[n], n))) for k in (0, 1)]
+    joints = [
+        {
+            piece.number: _joints(sheets[k], owners[k], pieces[k], piece, (slip.get(piece.number) or (None, None))[k])
+            for piece in pieces[k]
+            if piece.number != BODY
+        }
+        for k in (0, 1)
+    ]
+
     def cut(side: int) -> Sheet:
-        sheet, other = sheets[side], sheets[1 - side]
-        order = sorted(numbers[side], key=lambda number: (depth[number], number))
-        pieces = _pieces(sheet, owners[side], order)
-        joints = []
-        for piece in pieces:
-            partner = None
-            if piece.number in paired and all((points == piece.number).sum() > 3 for points in of_points):
-                mine, theirs = (contours[k].pick(of_points[k] == piece.number) for k in (side, 1 - side))
-                partner = _slip(
-                    sheet.mesh, matched[side], mine, theirs, other.drawing, owners[1 - side] == piece.number
-                )
-            joints += _joints(sheet, owners[side], pieces, piece, partner) if piece.number != BODY else []
-        mesh, origins, pieces = _separate(sheet.mesh, pieces, joints)
+        sheet = sheets[side]
+        # What is free in either key is free in both.
+        kept = [joint for number, each in joints[side].items() if joints[1 - side].get(number, True) for joint in each]
+        mesh, origins, separate = _separate(sheet.mesh, pieces[side], kept)
         bare = Sheet(
-            sheet.drawing, mesh, sheet.sources[origins], contours[side], sheet.spots, tuple(pieces), fronts[side]
+            sheet.drawing, mesh, sheet.sources[origins], contours[side], sheet.spots, tuple(separate), fronts[side]
         )
         return replace(bare, spots=bare.locate(bare.contours.points))
 
@@ -114,10 +125,16 @@ def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
     for blob in range(1, len(areas)):
         cover = np.asarray(blobs == blob, np.uint8)
         beside: Mask = seen & grown(cover, 3)
-        edge = cv2.findNonZero(beside)
-        if edge is None:
+        if not beside.any():
             continue
-        behind: Mask = cv2.fillConvexPoly(np.zeros_like(seen), cv2.convexHull(edge), 1)
+        # Straight across between all of them would also span the open air between a shoulder and a hip.
+        width = min(int(1.5 * cv2.distanceTransform(cover, cv2.DIST_L2, 3).max()) + 4, 200)
+        reach = cv2.distanceTransform(1 - seen, cv2.DIST_L2, 3) <= width
+        bridged = cv2.distanceTransform(np.pad(reach, width, "edge").view(np.uint8), cv2.DIST_L2, 3) > width - 1
+        behind: Mask = _hull(beside) & bridged[width:-width, width:-width]
+        runs = blobs_of(grown(beside, 2))[0]
+        for run in range(1, runs.max() + 1):
+            behind |= _hull(beside & (runs == run))
         if is_limb:
             # A limb needs a round root, or it comes away from the body as it swings.
             thickness = cv2.distanceTransform(seen, cv2.DIST_L2, 3).max()
@@ -125,6 +142,10 @@ def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
             behind = behind | cv2.morphologyEx(root, cv2.MORPH_OPEN, disc(int(min(0.7 * thickness, 10))))
         hidden |= np.asarray(behind & cover, np.uint8)
     return hidden
+
+
+def _hull(mask: Mask) -> Mask:
+    return cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.argwhere(mask)[:, ::-1].astype(np.int32)), 1)
 
 
 def _slip(mesh: Mesh, matched: Floats, mine: Contours, theirs: Contours, other: Drawing, there: Mask) -> Floats:

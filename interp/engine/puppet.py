@@ -25,7 +25,7 @@ class Puppet:
         self._tween = Tween(sheet.mesh, match.vertices, match.still, match.headings)
         self._bender: tuple[bytes, Bender] | None = None
         self._meeting: tuple[float, Floats] | None = None
-        self.plate = plate_of(sheet)
+        self.plate = plate_of(sheet, sheets[1 - side].drawing)
         self.layers = layers_of(sheet, sheets[1 - side], match, nearness(sheet, match, self._tween))
 
     @cached_property

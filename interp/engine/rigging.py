@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.engine.arrays import Floats, lengths
+from interp.engine.arrays import Floats, both_keys, lengths
 from interp.engine.confidence import fit_of
 from interp.engine.matching import Match, Matcher, match_keys
-from interp.engine.parting import find_parts
+from interp.engine.parting import find_parts, paint_missed
 from interp.engine.parts import Part, cut_parts
 from interp.engine.regions import Shape, select
 from interp.engine.sheet import Sheet
 
 LEAST_GAIN, LEAST_FIT, STRAY_FIT = 0.3, 0.6, 0.45
+MOST_MISSED = 0.65  # of the paint that lands on another colour without the cut
 STIFF, SOFT = 400.0, 0.02
 
 
@@ -59,9 +60,21 @@ def rig(
     if parts is not None:
         return with_parts(parts)
     likely = find_parts(sheets, whole.matches)
+    if not likely:
+        return with_parts(())
     tried = with_parts(likely)
     kept = [_trimmed(part, tried) for number, part in enumerate(likely, 1) if _helps(whole, tried, number)]
-    return tried if kept == likely else with_parts(kept)
+    rigs = [tried] if kept == likely else [tried, with_parts(kept)]
+    sound = [each for each in rigs if each.parts and all(_helps(whole, each, n + 1) for n in range(len(each.parts)))]
+    # Lines can fit while a piece of paint has been left behind, which would show as a hole.
+    best = min(sound, key=_missed, default=whole)
+    return best if sound and _missed(best) < max(MOST_MISSED * _missed(whole), 0.005) else with_parts(())
+
+
+def _missed(rigged: Rig) -> float:
+    sheets, matches, _ = rigged
+    offs = both_keys(lambda side: paint_missed(sheets[side], sheets[1 - side], matches[side])[-1])
+    return float(np.concatenate(offs).mean())
 
 
 def _trimmed(part: Part, cut: Rig) -> Part:

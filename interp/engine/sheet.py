@@ -16,6 +16,7 @@ from interp.engine.meshing import SPACING, build_mesh
 from interp.engine.system import HARD, System
 
 BODY = 0
+LINE_ART_SPREAD = 26.0  # study pixels
 HIDDEN_STEP = 6  # study pixels
 
 
@@ -119,6 +120,8 @@ class Sheet:
 
         They are those points, a weight for each in proportion to its `trust`, and a weak spring for each vertex.
         """
+        # One stroke looks much like another, so line art that followed each pull would wobble.
+        spread = max(spread, LINE_ART_SPREAD) if self.drawing.line_art else spread
         density = (spread * self.drawing.unit) ** -2
         weights = trust * density * self.mesh.areas.sum() / len(trust)
         return self.spots.pick(slice(len(trust))), weights, 0.01 * density * self.mesh.masses

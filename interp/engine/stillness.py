@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Mask, Pixels, as_complex
-from interp.engine.sheet import Sheet
+from interp.engine.sheet import BODY, Sheet
 
 NOISE = 16  # levels of 255 that compression may change
 EVIDENCE = 5.0
@@ -44,7 +44,11 @@ def still_vertices(sheet: Sheet, other: Sheet, changed: Mask) -> Mask:
     crosswise = (total - np.hypot(real, imaginary)) / 2
     held = quiet & (crosswise[patch] > EVIDENCE)
     for piece in sheet.pieces:
-        # A part with no change anywhere is still throughout, also where it has no lines or is covered.
-        held[piece.triangles] |= held[piece.triangles].any() and clearance[piece.triangles].min() > 0
+        if clearance[piece.triangles].min() > 0:
+            # A part with no change anywhere is still throughout, also where it has no lines or is covered.
+            held[piece.triangles] = held[piece.triangles].any()
+        elif piece.number != BODY:
+            # A part was cut because it moves. Where it happens to overlap itself it is not at rest.
+            held[piece.triangles] = False
     still[mesh.triangles[held]] = True
     return still

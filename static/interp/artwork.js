@@ -1,7 +1,7 @@
 // Draws frames with WebGL: the server's exact picture where it has arrived, and otherwise the key on its mesh.
 
 import { sizeCanvas } from "../canvas/overlay.js";
-import { movedBox } from "./geometry.js";
+import { movedBox, touching } from "./geometry.js";
 import { Textures } from "./textures.js";
 
 /** @import { Point, View } from "../canvas/view.js" */
@@ -46,16 +46,12 @@ export class Artwork {
   #gl;
   #view;
   #size;
-  /** @type {Map<string, number[]>} */
-  #quads = new Map();
   /** @type {Frame[]} What each pane shows. */
   #shown = [];
   /** @type {Record<string, WebGLUniformLocation | null>} */
   #uniforms = {};
-  /** @type {WeakMap<object, WebGLBuffer>} */
-  #buffers = new WeakMap();
-  /** @type {WebGLBuffer | null} */
-  #stream = null;
+  /** @type {WebGLBuffer[]} */
+  #buffers = [];
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -128,7 +124,7 @@ export class Artwork {
     const sheets = [...skins, { frame, tint: NO_TINT }];
     // Opaque paper would hide the skins, so there they go on top, as on a light table.
     if (!keys[frame.side].transparent) sheets.reverse();
-    for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint);
+    for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint, patch ? box : null);
     gl.flush();
   }
 
@@ -136,14 +132,18 @@ export class Artwork {
    * @param {Key} key
    * @param {Frame} frame
    * @param {number[]} tint
+   * @param {number[] | null} within The only box that is being drawn.
    */
-  #frame(key, frame, tint) {
+  #frame(key, frame, tint, within) {
     const whole = [0, 0, ...this.#size];
     this.#gl.uniform4fv(this.#uniforms.tint, tint);
     const exact = this.textures.get(frame.url);
     if (!key.transparent && (!exact || exact.crop)) this.#picture(key.plate, whole);
     if (exact) return this.#picture(frame.url, exact.crop ?? whole);
-    for (const { url, box, triangles } of key.layers) this.#mesh(url, box, frame.vertices, key.vertices, triangles);
+    for (const { url, box, triangles } of key.layers) {
+      const needed = within ? touching(triangles, frame.vertices, within, 2 / this.#view.scale) : triangles;
+      this.#mesh(url, box, frame.vertices, key.vertices, needed);
+    }
   }
 
   /**
@@ -152,8 +152,7 @@ export class Artwork {
    */
   #picture(url, box) {
     const [x, y, width, height] = box;
-    const corners = this.#quads.get(String(box)) ?? [x, y, x + width, y, x, y + height, x + width, y + height];
-    this.#quads.set(String(box), corners);
+    const corners = [x, y, x + width, y, x, y + height, x + width, y + height];
     this.#mesh(url, box, corners, corners, QUAD);
   }
 
@@ -177,29 +176,12 @@ export class Artwork {
       scale * devicePixelRatio < 0.7 ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR,
     );
     gl.uniform4fv(this.#uniforms.box, box);
-    gl.bindBuffer(gl.ARRAY_BUFFER, this.#stream);
-    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(places), gl.STREAM_DRAW);
-    gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
-    this.#bind(gl.ARRAY_BUFFER, rest, Float32Array);
-    gl.vertexAttribPointer(1, 2, gl.FLOAT, false, 0, 0);
-    this.#bind(gl.ELEMENT_ARRAY_BUFFER, triangles, Uint32Array);
+    [places, rest].forEach((points, n) => {
+      gl.bindBuffer(gl.ARRAY_BUFFER, this.#buffers[n]);
+      gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(points), gl.STREAM_DRAW);
+    });
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint32Array(triangles), gl.STREAM_DRAW);
     gl.drawElements(gl.TRIANGLES, triangles.length, gl.UNSIGNED_INT, 0);
-  }
-
-  /**
-   * Bind the buffer of a list that never changes. It is freed with the list.
-   * @param {number} target
-   * @param {number[]} list
-   * @param {Float32ArrayConstructor | Uint32ArrayConstructor} type
-   */
-  #bind(target, list, type) {
-    const gl = this.#gl;
-    const known = this.#buffers.get(list);
-    const buffer = known ?? gl.createBuffer();
-    gl.bindBuffer(target, buffer);
-    if (known) return;
-    gl.bufferData(target, new type(list), gl.STATIC_DRAW);
-    this.#buffers.set(list, buffer);
   }
 
   /** @param {number} grey */
@@ -227,9 +209,13 @@ export class Artwork {
     // Like the exact frame, leave out triangles that have folded over. The picture's y runs down.
     gl.frontFace(gl.CW);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-    gl.enableVertexAttribArray(0);
-    gl.enableVertexAttribArray(1);
-    this.#stream = gl.createBuffer();
-    this.#buffers = new WeakMap();
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+    this.#buffers = [0, 1].map((attribute) => {
+      const buffer = gl.createBuffer();
+      gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+      gl.enableVertexAttribArray(attribute);
+      gl.vertexAttribPointer(attribute, 2, gl.FLOAT, false, 0, 0);
+      return buffer;
+    });
   }
 }

@@ -119,3 +119,25 @@ export function pointOnKey(key, frame, place, slack) {
 export function nearestInbetween(frames, t) {
   return frames.slice(1, -1).reduce((best, frame) => (Math.abs(frame.t - t) < Math.abs(best.t - t) ? frame : best));
 }
+
+/**
+ * The triangles that may reach within `margin` of a box.
+ * @param {number[]} triangles
+ * @param {ArrayLike<number>} vertices
+ * @param {number[]} box
+ * @param {number} margin
+ */
+export function touching(triangles, vertices, [left, top, right, bottom], margin) {
+  const beyond = (/** @type {number} */ n) => {
+    const [x, y] = [vertices[2 * n], vertices[2 * n + 1]];
+    return (
+      +(x < left - margin) | (+(x > right + margin) << 1) | (+(y < top - margin) << 2) | (+(y > bottom + margin) << 3)
+    );
+  };
+  const kept = [];
+  for (let f = 0; f < triangles.length; f += 3) {
+    const [a, b, c] = [triangles[f], triangles[f + 1], triangles[f + 2]];
+    if (!(beyond(a) & beyond(b) & beyond(c))) kept.push(a, b, c);
+  }
+  return kept;
+}

@@ -18,7 +18,10 @@ def test_the_first_format_still_opens():
         "fine_mesh": True,
         "changeover": 0.4,
         "pins": {"p": {"first": [1, 2], "last": [3, 4]}},
-        "anchors": {"a": ANCHOR},
+        "anchors": {"a": ANCHOR | {"beneath": True, "segment": [5, 6]}},
+        "find_parts": False,
+        "parts": {"b": {"first": [[[1, 2]]], "last": [[[1, 2], [3, 4]]], "depth": -1}},
+        "stiffness": {"s": {"side": 1, "points": [[1, 2]], "radius": 9, "amount": -1}},
     }
     assert Edits.model_validate(stored).model_dump(mode="json", exclude_unset=True) == stored
 

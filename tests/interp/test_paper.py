@@ -71,3 +71,10 @@ def test_one_key_on_white_and_one_clear_never_flash():
         assert drawn(motion, t)[..., 3].min() == 255
     np.testing.assert_array_equal(drawn(motion, 0), first)
     np.testing.assert_allclose(on_white(drawn(motion, 1e-9)), on_white(first), atol=3)
+
+
+def test_faint_marks_beside_a_still_figure_stay():
+    key = character(WAVE[0], transparent=False).copy()
+    key[::3, ::3, :3] = np.minimum(key[::3, ::3, :3], 250)
+    key[0], key[-1], key[:, 0], key[:, -1] = 255, 255, 255, 255
+    np.testing.assert_array_equal(drawn(motion_between(key, key), 0.5), key)

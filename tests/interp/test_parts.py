@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from interp.engine.masks import blobs_of
+from interp.engine.masks import blobs_of, grown
 from interp.engine.motion import Anchor
 from interp.engine.parts import Part
 from interp.engine.regions import select
 from interp.engine.rigging import Stiffness
-from tests.interp.doll import GREEN, OLIVE, SHOULDER, doll, hand
+from tests.interp.doll import GREEN, OLIVE, SHOULDER, doll, hand, street
 from tests.interp.drawings import (
     BLUE,
     RED,
@@ -23,6 +23,7 @@ from tests.interp.drawings import (
     drawing_of,
     drawn,
     line_error,
+    marks,
     middle,
     motion_between,
     painted,
@@ -161,3 +162,14 @@ def test_confidence_falls_and_marks_the_place_where_the_match_fails():
     assert not sure.puppets[0].doubts
     puppet = unsure.puppets[0]
     assert np.linalg.norm(puppet.doubts[0].vertices @ puppet.mesh.vertices - hand(-40)) < 70
+
+
+@pytest.mark.parametrize(
+    "action", [lambda t: {"x": -40 + 80 * t}, lambda t: {"arm": -60 + 30 * t}], ids=["walk", "wave"]
+)
+def test_a_background_stays_exactly_still_behind_a_figure(action):
+    first, truth, last = (doll(**action(t), ground=street()) for t in (0, 0.5, 1))
+    frame = drawn(motion_between(first, last), 0.5)
+    assert line_error(frame, truth) < 0.6
+    background = ~np.any([grown(marks(doll(**action(t))).view(np.uint8), 8) for t in (0, 0.5, 1)], 0)
+    np.testing.assert_array_equal(frame[background], first[background])

@@ -89,3 +89,12 @@ async def test_a_removed_member_is_told_nothing_more(span, owner, editor, join):
     await sync_to_async(editor.memberships.all().delete)()
     await working.send(edit({"count": 2}))
     assert await removed.receive() == {"closed": NO_ACCESS}
+
+
+async def test_an_open_editor_hears_of_a_new_name_and_of_deletion(span, editor, join, client_for):
+    socket, _ = await join(editor)
+    post = sync_to_async((await sync_to_async(client_for)(editor)).post)
+    await post(span.url("rename"), {"name": "Run"})
+    assert (await socket.receive())["name"] == "Run"
+    await post(span.url("delete"))
+    assert await socket.receive() == {"closed": NOT_FOUND}
