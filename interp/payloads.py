@@ -69,6 +69,7 @@ def _key(span: Span, puppet: Puppet, digest: str, part_ids: list[str]) -> dict[s
         "figureSize": drawing.figure_size,
         "transparent": bool(drawing.transparent),
         "outline": span.url("outline", puppet.side),
+        "painted": drawing.paper is not None and not drawing.line_art,
         "plate": f"{span.url('plate', puppet.side)}?v={digest}",
         "layers": [
             {

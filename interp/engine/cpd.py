@@ -35,9 +35,10 @@ def posterior(
     Each Sinkhorn pass of `balancing` brings the assignment nearer to one to one. Pairs further apart than `reach`
     sigmas along the fixed set's long axis are never formed, so the cost falls with sigma.
     """
-    low, high = fixed.min(0), fixed.max(0)
+    columns = np.ascontiguousarray(fixed.T)
+    low, high = columns.min(1), columns.max(1)
     centre, axis = (low + high) / 2, int(np.argmax(high - low))
-    order = np.argsort(fixed[:, axis], kind="stable")
+    order = np.argsort(columns[axis], kind="stable")
     along = fixed[order, axis]
     starts = np.searchsorted(along, moving[:, axis] - reach * sigma)
     offsets = np.r_[0, np.cumsum(np.searchsorted(along, moving[:, axis] + reach * sigma) - starts)]
@@ -45,8 +46,13 @@ def posterior(
     scale = 1 / (np.sqrt(2) * sigma)
     nothing = (moving[:, :0], fixed[:, :0])
     traits, looks = traits or nothing, looks or nothing
-    mine = np.concatenate([(moving - centre) * scale, traits[0], looks[0]], 1, dtype=np.float32)
-    theirs = np.concatenate([(fixed - centre) * scale, traits[1], looks[1]], 1, dtype=np.float32)
+    spare = -looks[0].shape[1] % 4  # The loop takes four looks at a time.
+    mine, theirs = (
+        np.concatenate(
+            [(points - centre) * scale, traits[k], looks[k], np.zeros((len(points), spare))], 1, dtype=np.float32
+        )
+        for k, points in enumerate((moving, fixed))
+    )
     theirs = np.ascontiguousarray(theirs[order].T)
     weights = np.zeros(offsets[-1], np.float32)
     _logits(np.ascontiguousarray(mine), theirs, 2 + traits[0].shape[1], starts, offsets, weights)
@@ -62,14 +68,16 @@ def _logits(mine: Floats, theirs: Floats, squared: int, starts: Indices, offsets
     # Slices that are indexed from zero let the compiler use vector instructions.
     for m in range(len(mine)):
         row = out[offsets[m] : offsets[m + 1]]
-        for k in range(len(theirs)):
-            value, others = mine[m, k], theirs[k, starts[m] : starts[m] + len(row)]
-            if k < squared:
-                for n in range(len(row)):
-                    row[n] -= (value - others[n]) * (value - others[n])
-            else:
-                for n in range(len(row)):
-                    row[n] -= abs(value - others[n])
+        span = slice(starts[m], starts[m] + len(row))
+        for k in range(squared):
+            value, others = mine[m, k], theirs[k, span]
+            for n in range(len(row)):
+                row[n] -= (value - others[n]) * (value - others[n])
+        for k in range(squared, len(theirs), 4):
+            a, b, c, d = mine[m, k], mine[m, k + 1], mine[m, k + 2], mine[m, k + 3]
+            e, f, g, h = theirs[k, span], theirs[k + 1, span], theirs[k + 2, span], theirs[k + 3, span]
+            for n in range(len(row)):
+                row[n] -= abs(a - e[n]) + abs(b - f[n]) + abs(c - g[n]) + abs(d - h[n])
         for n in range(len(row)):
             row[n] = max(row[n], np.float32(LEAST_LOGIT))
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, both_keys
+from interp.engine.confidence import fit_of
 from interp.engine.contours import NEAR_LOOKS, Contours
 from interp.engine.drawing import Drawing
 from interp.engine.masks import blobs_of, grown, shrunk
@@ -23,6 +24,7 @@ OFF_COLOUR, OFF_LINE = 0.4, 0.5  # shares of a segment that may miss before it c
 MOSTLY_STILL, TRACED = 0.3, 0.5  # shares of the mesh, and of a segment and its border
 SMALLEST, LARGEST = 0.008, 0.5  # shares of the figure
 MOST_GROUPS, MOST_OFFERS = 3, 10
+FITS = 0.55  # what already fits this well cannot gain enough from a cut
 WORST_FIT = 1.25
 
 
@@ -45,7 +47,7 @@ def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> lis
         [(k, each) for k, group in enumerate(groups[s]) for each in _choices(segments[s], group)] for s in (0, 1)
     ]
     offers: list[tuple[float, float, int, int, tuple[Indices, Indices]]] = []
-    tried = set()
+    tried, fits = set(), [fit_of(sheet, match) for sheet, match in zip(sheets, matches, strict=True)]
     waiting = deque(((a, b), (first, last)) for (a, first), (b, last) in product(*choices))
     while waiting and len(offers) < MOST_OFFERS:
         (a, b), (first, last) = waiting.popleft()
@@ -58,6 +60,8 @@ def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> lis
         if name in tried or min(areas) < smallest or min(len(mine.points), len(theirs.points)) < 12:
             continue
         tried.add(name)
+        if np.mean([fits[side][np.isin(segments[side].of_contours, both[side])].mean() for side in (0, 1)]) > FITS:
+            continue
         placing = best_placing(mine, theirs)
         # Of two that fit alike, the larger explains more.
         offers.append((placing.misfit, -0.3 * np.log(min(areas)), a, b, both))

@@ -125,6 +125,11 @@ export class Artwork {
     // Opaque paper would hide the skins, so there they go on top, as on a light table.
     if (!keys[frame.side].transparent) sheets.reverse();
     for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint, patch ? box : null);
+    // Laying a painted figure back over them keeps its colours true.
+    if (skins.length && !keys[frame.side].transparent && keys[frame.side].painted) {
+      gl.uniform4fv(this.#uniforms.tint, NO_TINT);
+      this.#figure(keys[frame.side], frame, patch ? box : null);
+    }
     gl.flush();
   }
 
@@ -140,6 +145,15 @@ export class Artwork {
     const exact = this.textures.get(frame.url);
     if (!key.transparent && (!exact || exact.crop)) this.#picture(key.plate, whole);
     if (exact) return this.#picture(frame.url, exact.crop ?? whole);
+    this.#figure(key, frame, within);
+  }
+
+  /**
+   * @param {Key} key
+   * @param {Frame} frame
+   * @param {number[] | null} within
+   */
+  #figure(key, frame, within) {
     for (const { url, box, triangles } of key.layers) {
       const needed = within ? touching(triangles, frame.vertices, within, 2 / this.#view.scale) : triangles;
       this.#mesh(url, box, frame.vertices, key.vertices, needed);

@@ -54,6 +54,7 @@
  * @property {number[]} matched Its vertices on the other key.
  * @property {number} figureSize
  * @property {boolean} transparent
+ * @property {boolean} painted A painted figure on paper, and neither line art nor a full scene.
  * @property {string} plate
  * @property {string} outline
  * @property {Layer[]} layers
