@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from interp.engine.arrays import Pixels, both_keys
 from interp.engine.drawing import Drawing, KeysError, read_drawing
 from interp.engine.meshing import FINE_SPACING, SPACING
@@ -21,7 +23,7 @@ def check_sizes(sizes: Sequence[tuple[int, int]], names: Sequence[str]) -> None:
 def make_sheets(keys: Sequence[Pixels], names: Sequence[str], *, fine: bool = False) -> tuple[Sheet, Sheet]:
     """Study and mesh two (H, W, 4) keys. Raises KeysError if they are blank or differ in size."""
     check_sizes([(key.shape[1], key.shape[0]) for key in keys], names)
-    pixels = [key.copy() if not key.flags.c_contiguous else key for key in keys]
+    pixels = [np.ascontiguousarray(key) for key in keys]
     papers = [find_paper(key) for key in pixels]
     for side, (own, other) in enumerate((papers, papers[::-1])):
         # With one key on paper and one clear, all in-betweens go on that paper, so that the ground never flashes.

@@ -10,13 +10,13 @@ BALANCING = 4
 REACH = 3.5
 
 
-def overlay(moving: Contours, fixed: Contours, sigma: float, outlier: float | None = None) -> Posterior:
+def overlay(moving: Contours, fixed: Contours, sigma: float, outlier: float = OUTLIER) -> Posterior:
     """CPD's posterior, weighted by the agreement of the normals and the likeness of the colours around."""
     return posterior(
         moving.points,
         fixed.points,
         sigma,
-        outlier or OUTLIER,
+        outlier,
         traits=(FACING * moving.normals, FACING * fixed.normals),
         looks=(moving.looks / UNLIKE, fixed.looks / UNLIKE),
         balancing=BALANCING,
@@ -34,7 +34,7 @@ def attract(moving: Contours, fixed: Contours, sigma: float) -> Posterior:
     return pull._replace(goal=pull.goal - (overlay(moving, moving, sigma).goal - moving.points))
 
 
-def misfit(moving: Contours, fixed: Contours, sigma: float, outlier: float | None = None) -> float:
+def misfit(moving: Contours, fixed: Contours, sigma: float, outlier: float = OUTLIER) -> float:
     """The share of both sets' points that find no partner."""
     pull = overlay(moving, fixed, sigma, outlier)
     return 1 - float(pull.mass.mean() + pull.claimed.mean()) / 2

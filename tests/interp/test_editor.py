@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from animestudio.character import landmarks
+from interp.engine.elastic import STEPS
 from tests.interp.doll import SHOULDER, doll, hand
 from tests.interp.doll import SIZE as DOLL_SIZE
 from tests.interp.drawings import BLUE, RED, WAVE, character, line_error, marks, on_white, paper
@@ -129,7 +130,7 @@ def test_timing_pins_and_the_inspector(editing, page):
         ("Sampled points", "points"),
         ("Meshes", "triangles"),
         ("Matches", "found a partner"),
-        ("CPD converging", "step 5"),
+        ("CPD converging", f"step {STEPS}"),
         ("Distortion", "In-between 2"),
     ]:
         page.get_by_label(step, exact=True).check()
