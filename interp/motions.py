@@ -1,7 +1,7 @@
 """A span's motion, kept in memory while it is in use.
 
-Matching takes less time than a trip through the job queue would add to it, and always gives the same answer for the
-same edits. So each process matches for itself, and nothing but the edits is stored.
+Matching is short, and gives the same answer for the same edits. So each process matches for itself, the editor never
+waits in a queue behind an export, and nothing but the edits is stored.
 """
 
 import threading

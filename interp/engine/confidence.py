@@ -31,7 +31,7 @@ def fit_of(sheet: Sheet, match: Match) -> Floats:
 
 def confidence(sheet: Sheet, match: Match) -> dict[int, float]:
     """From 0 to 1 for each part that the key has."""
-    fit, parts = fit_of(sheet, match), sheet.parts[sheet.spots.triangles]
+    fit, parts = fit_of(sheet, match), sheet.point_parts
     return {int(part): float(fit[parts == part].mean()) for part in np.unique(parts)}
 
 

@@ -79,7 +79,7 @@ def layers_of(sheet: Sheet, other: Sheet, match: Match, nearness: Floats) -> lis
         if len(sheet.pieces) > 1:
             covered = _take_piece(sheet, place, window, layer.pixels)
             near = drawing.read(grown(piece.whole - piece.seen, 12), sheet.contours.points) > 0
-            near &= (sheet.parts[sheet.spots.triangles] == piece.number) & match.shown
+            near &= (sheet.point_parts == piece.number) & match.shown
             fit = match.found[near].mean() if near.any() else 0
             if fit > FAIR_FIT:
                 # An outline that is a little out would not join up with this key's, so then only the inside is taken.
@@ -114,8 +114,8 @@ def _take_piece(sheet: Sheet, place: int, window: Window, pixels: Pixels) -> Mas
     flat = window.enlarge(drawing.flat)
     seen = window.enlarge(piece.seen, 0.8)
     mine = window.enlarge(sheet.owners == piece.number)
-    pen = _pen(window, piece.seen)
     if behind.any():
+        pen = _pen(window, piece.seen)
         lift(
             pixels, original, seen, window.enlarge(behind, 0.8), flat, pen, drawing.unit, two_valued=drawing.two_valued
         )

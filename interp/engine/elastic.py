@@ -41,7 +41,7 @@ def fit_elastic(sheet: Sheet, other: Sheet, start: Floats, still: Mask, pins: Fl
         trust = np.ones(len(moving.points))
         if sigma < HIDING_BELOW and len(sheet.pieces) + len(other.pieces) > 2:
             # A line that a part covers in one key has no partner, and must not settle for a neighbour's.
-            trust -= other.covers(moving.points, sheet.parts[sheet.spots.triangles[: len(trust)]])
+            trust -= other.covers(moving.points, sheet.point_parts[: len(trust)])
             fixed = _without_hidden(fixed, sheet, other, vertices)
         pull = attract(moving, fixed, sigma * other.drawing.unit)
         spots, weights, springs = sheet.weigh(trust * pull.mass, spread)
@@ -59,7 +59,7 @@ def fit_elastic(sheet: Sheet, other: Sheet, start: Floats, still: Mask, pins: Fl
 
 
 def _without_hidden(fixed: Contours, sheet: Sheet, other: Sheet, vertices: Floats) -> Contours:
-    parts, seen = other.parts[other.spots.triangles[: len(fixed.points)]], np.ones(len(fixed.points), bool)
+    parts, seen = other.point_parts[: len(fixed.points)], np.ones(len(fixed.points), bool)
     for part in np.unique(sheet.parts[sheet.hidden.triangles]):
         beneath = KDTree(sheet.hidden.on(vertices)[sheet.parts[sheet.hidden.triangles] == part])
         seen[parts == part] = beneath.query(fixed.points[parts == part])[0] > 0.7 * HIDDEN_STEP * other.drawing.unit

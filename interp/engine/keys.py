@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from interp.engine.arrays import Pixels, both_keys
-from interp.engine.drawing import Drawing, KeysError, read_drawing
+from interp.engine.drawing import KeysError, read_drawing
 from interp.engine.meshing import FINE_SPACING, SPACING
 from interp.engine.paper import find_paper, laid_on
 from interp.engine.rulings import find_rulings
@@ -31,15 +32,17 @@ def make_sheets(keys: Sequence[Pixels], names: Sequence[str], *, fine: bool = Fa
             pixels[side] = laid_on(pixels[side], other.colour)
             papers[side] = replace(own, colour=other.colour)
     first, last = papers
-    rulings = []
-    if first and last:
-        rulings = find_rulings((pixels[0], pixels[1]), (first, last), changed_pixels(*pixels))
-
-    def read(side: int) -> Drawing:
-        subject, paper = pixels[side].copy() if rulings else pixels[side], papers[side]
-        for ruling in rulings:
+    changed = changed_pixels(*pixels)
+    rulings = find_rulings((pixels[0], pixels[1]), (first, last), changed) if first and last else []
+    if rulings:
+        pixels = [key.copy() for key in pixels]
+        for (side, paper), ruling in product(enumerate(papers), rulings):
             assert paper is not None
-            paper.erase(subject, ruling.window, ruling.showing[side])
-        return replace(read_drawing(subject, names[side], paper), key=keys[side], rulings=rulings)
+            paper.erase(pixels[side], ruling.window, ruling.showing[side])
+        changed = changed_pixels(*pixels)
 
-    return both_keys(lambda side: make_sheet(read(side), FINE_SPACING if fine else SPACING))
+    def read(side: int) -> Sheet:
+        drawing = replace(read_drawing(pixels[side], names[side], papers[side]), key=keys[side], rulings=rulings)
+        return make_sheet(drawing, changed, FINE_SPACING if fine else SPACING)
+
+    return both_keys(read)

@@ -11,7 +11,7 @@ from interp.engine.likeness import overlay
 from interp.engine.outline import NO_PINS, fit_outline
 from interp.engine.placing import place_islands, place_part
 from interp.engine.sheet import Sheet
-from interp.engine.stillness import changed_pixels, still_vertices
+from interp.engine.stillness import still_vertices
 
 LOST = 0.4  # the share of an island's contour points under which it has not found a partner
 BESIDE = 25.0  # study pixels
@@ -51,8 +51,7 @@ def match_keys(
 
         return both_keys(by_outline)
 
-    changed = changed_pixels(*(sheet.drawing.pixels for sheet in sheets))
-    still = both_keys(lambda side: _held(sheets[side], sheets[1 - side], changed, ways[side]))
+    still = both_keys(lambda side: _held(sheets[side], sheets[1 - side], ways[side]))
     placings = place_islands(sheets, still, pins)
 
     def by_contours(side: int) -> Match:
@@ -68,14 +67,14 @@ def match_keys(
         found = _found(sheet, other, steps[-1])
         strays = _strays(sheet, found, ways[side])
         steps[-1, strays], headings[strays] = _carried_along(sheet, steps[-1], strays), 0
-        covered = other.covers(sheet.spots.on(steps[-1]), sheet.parts[sheet.spots.triangles])
+        covered = other.covers(sheet.spots.on(steps[-1]), sheet.point_parts)
         return Match(steps, held, headings, found, ~covered)
 
     return both_keys(by_contours)
 
 
-def _held(sheet: Sheet, other: Sheet, changed: Mask, pins: Floats) -> Mask:
-    still = still_vertices(sheet, other, changed)
+def _held(sheet: Sheet, other: Sheet, pins: Floats) -> Mask:
+    still = still_vertices(sheet, other)
     # The artist's word counts for more than unchanged pixels, as far around a pin as the pin moves.
     for here, there in pins:
         reach = 3 * np.linalg.norm(there - here) + 30 * sheet.drawing.unit

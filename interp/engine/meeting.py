@@ -18,19 +18,22 @@ def meet(sheets: tuple[Sheet, Sheet], poses: list[Floats], matches: Sequence[Mat
 
     The key that is further from its own time gives way more.
     """
+
+    def closer(shifts: tuple[Floats, Floats], sigma: float) -> tuple[Floats, Floats]:
+        contours = [sheet.posed(pose + shift) for sheet, pose, shift in zip(sheets, poses, shifts, strict=True)]
+
+        def shifted(side: int) -> Floats:
+            sheet, match, mine = sheets[side], matches[side], contours[side]
+            pull = attract(mine, contours[1 - side], sigma)
+            wanted = sheet.spots.on(shifts[side]) + (1 - t if side else t) * (pull.goal - mine.points)
+            return np.asarray(
+                sheet.diffuse(wanted, pull.mass * match.shown, SPREAD, match.still) * ~match.still[:, None]
+            )
+
+        return both_keys(shifted)
+
     shifts = np.zeros_like(poses[0]), np.zeros_like(poses[1])
     unit = np.interp(t, (0, 1), [sheet.drawing.unit for sheet in sheets])
     for sigma in SIGMAS:
-        contours = [sheet.posed(pose + shift) for sheet, pose, shift in zip(sheets, poses, shifts, strict=True)]
-
-        def closer(side: int) -> Floats:
-            sheet, mine = sheets[side], contours[side]  # noqa: B023 (called within this round)
-            pull = attract(mine, contours[1 - side], sigma * unit)  # noqa: B023
-            wanted = sheet.spots.on(shifts[side]) + (1 - t if side else t) * (pull.goal - mine.points)  # noqa: B023
-            return np.asarray(
-                sheet.diffuse(wanted, pull.mass * matches[side].shown, SPREAD, matches[side].still)
-                * ~matches[side].still[:, None]
-            )
-
-        shifts = both_keys(closer)
+        shifts = closer(shifts, sigma * unit)
     return shifts

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -58,11 +58,12 @@ class Motion:
     ) -> None:
         """Without `parts`, they are found automatically."""
         sheets, matches, self.parts = rig(sheets, matcher, pins, parts, stiffness)
-        self.puppets = both_keys(lambda side: Puppet(sheets, matches[side], side))
+        self.puppets = puppets = both_keys(lambda side: Puppet(sheets, matches[side], side))
         self._lock = threading.Lock()
-        self._plain = lru_cache(256)(lambda side, t: self.puppets[side].at(t))
-        self._spot = lru_cache(512)(self._find_spot)
+        # Neither cache refers to `self`: a cycle would keep a dropped motion's pictures until a full collection.
+        self._plain = lru_cache(256)(lambda side, t: puppets[side].at(t))
         self.changeover = t = self._quietest_changeover()
+        self._spot = lru_cache(512)(partial(_find_spot, puppets, t))
         if matcher == Matcher.CONTOURS and 0 < t < 1:
             shifts = meet(sheets, [self._plain(side, t) for side in (0, 1)], matches, t)
             for puppet, shift in zip(self.puppets, shifts, strict=True):
@@ -117,17 +118,6 @@ class Motion:
         sheet, spot = self.puppets[side].sheet, self._spot(side, anchor.side, anchor.segment, False)
         return int(sheet.drawing.read(sheet.drawing.segments, spot.on(sheet.mesh.vertices))[0])
 
-    def _find_spot(self, side: int, home: int, point: tuple[float, float], beneath: bool) -> Spots:
-        """A point of key `home` on the mesh of key `side`: the one that it lies over at the changeover."""
-        sheet, other, points = self.puppets[home].sheet, self.puppets[side].sheet, np.array([point])
-        under = [piece.number for piece in sheet.pieces if beneath and sheet.drawing.read(piece.whole, points)[0]]
-        spot = sheet.locate(points, np.array(under[:1]) if under else None)
-        if side == home:
-            return spot
-        place, there = spot.on(self._plain(home, self.changeover)), self._plain(side, self.changeover)
-        same = np.flatnonzero(other.parts == sheet.parts[spot.triangles[0]])
-        return other.mesh.locate(place, there, same if len(same) else None)
-
     def _quietest_changeover(self) -> float:
         """When the two keys, both carried to that time, look most alike.
 
@@ -147,3 +137,17 @@ class Motion:
             return misfit(first, last, sigma) * (1 + 0.3 * abs(t - 0.5)) + 0.01 * abs(t - 0.51) + guesswork
 
         return min(CHANGEOVERS, key=pop)
+
+
+def _find_spot(
+    puppets: tuple[Puppet, Puppet], changeover: float, side: int, home: int, point: tuple[float, float], beneath: bool
+) -> Spots:
+    """A point of key `home` on the mesh of key `side`: the one that it lies over at the changeover."""
+    sheet, other, points = puppets[home].sheet, puppets[side].sheet, np.array([point])
+    under = [piece.number for piece in sheet.pieces if beneath and sheet.drawing.read(piece.whole, points)[0]]
+    spot = sheet.locate(points, np.array(under[:1]) if under else None)
+    if side == home:
+        return spot
+    place, there = spot.on(puppets[home].at(changeover)), puppets[side].at(changeover)
+    same = np.flatnonzero(other.parts == sheet.parts[spot.triangles[0]])
+    return other.mesh.locate(place, there, same if len(same) else None)

@@ -10,14 +10,12 @@ import numpy as np
 from interp.engine.arrays import Floats, Indices, Mask, both_keys
 from interp.engine.confidence import fit_of
 from interp.engine.contours import NEAR_LOOKS, Contours
-from interp.engine.drawing import Drawing
 from interp.engine.masks import blobs_of, grown, shrunk
 from interp.engine.matching import Match
 from interp.engine.parts import Part
 from interp.engine.placing import best_placing
 from interp.engine.regions import with_what_hangs
 from interp.engine.sheet import Sheet
-from interp.engine.stillness import changed_pixels
 
 SAME_PAINT = 9.0  # in Lab
 OFF_COLOUR, OFF_LINE = 0.4, 0.5  # shares of a segment that may miss before it counts as left behind
@@ -35,7 +33,7 @@ class Segments(NamedTuple):
     colours: Floats
     points: Floats  # one well inside each, in picture pixels
     of_contours: Indices  # the segment that each contour point faces
-    traced: Mask  # much of its contour is the same in both keys
+    traced: Mask  # much of it and of its border is the same in both keys
     lost: Mask
 
 
@@ -117,7 +115,7 @@ def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
     inside[numbers[deepest]] = points[deepest]
     areas = np.bincount(labels.ravel(), minlength=count)
     lost = (mean(off) > OFF_COLOUR) | (missed > OFF_LINE)
-    kept, border = _unchanged(drawing, other.drawing), _borders(labels)
+    kept, border = 1 - grown(sheet.changed, 1), _borders(labels)
     traced = np.bincount(labels[border], kept[border], count) > TRACED * np.bincount(labels[border], minlength=count)
     traced &= np.bincount(labels.ravel(), kept.ravel(), count) > TRACED * areas
     if match.still.mean() > MOSTLY_STILL:
@@ -129,10 +127,6 @@ def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
 
 def _borders(labels: Indices) -> Mask:
     return np.asarray(grown(labels.astype(np.uint16), 1) != shrunk(labels.astype(np.uint16), 1))
-
-
-def _unchanged(drawing: Drawing, other: Drawing) -> Mask:
-    return np.asarray(1 - grown(drawing.studied(changed_pixels(drawing.pixels, other.pixels)), 1))
 
 
 def _groups(sheet: Sheet, segments: Segments) -> list[Indices]:

@@ -65,8 +65,13 @@ def cut_parts(
         # What is free in either key is free in both.
         kept = [joint for number, each in joints[side].items() if joints[1 - side].get(number, True) for joint in each]
         mesh, origins, separate = _separate(sheet.mesh, pieces[side], kept)
-        bare = Sheet(
-            sheet.drawing, mesh, sheet.sources[origins], contours[side], sheet.spots, tuple(separate), fronts[side]
+        bare = replace(
+            sheet,
+            mesh=mesh,
+            sources=sheet.sources[origins],
+            contours=contours[side],
+            pieces=tuple(separate),
+            owners=fronts[side],
         )
         return replace(bare, spots=bare.locate(bare.contours.points))
 

@@ -81,7 +81,7 @@ def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: F
 
 def place_part(sheet: Sheet, other: Sheet, number: int, pins: Floats) -> Placing | None:
     """A placing for a part that both keys have."""
-    mine, theirs = (side.contours.pick(side.parts[side.spots.triangles] == number) for side in (sheet, other))
+    mine, theirs = (side.contours.pick(side.point_parts == number) for side in (sheet, other))
     if number == BODY or min(len(mine.points), len(theirs.points)) < 4:
         return None
     own = sheet.drawing.read(sheet.owners, pins[:, 0]) == number

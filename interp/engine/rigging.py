@@ -94,7 +94,7 @@ def _helps(whole: Rig, cut: Rig, number: int) -> bool:
     """Whether a part fits well in both keys, clearly better than it did uncut, and not by leaving its limb behind."""
     gains = []
     for side, sheet in enumerate(cut.sheets):
-        own, points = sheet.parts[sheet.spots.triangles] == number, sheet.contours.points
+        own, points = sheet.point_parts == number, sheet.contours.points
         if not own.any() or own.all():
             return False
         before, after = (fit_of(each.sheets[side], each.matches[side]) for each in (whole, cut))

@@ -38,6 +38,7 @@ class Sheet:
     spots: Spots  # the contour points, on the mesh
     pieces: tuple[Piece, ...]  # from back to front
     owners: Indices  # the part at each study pixel, or else the nearest
+    changed: Mask  # the study pixels that are not the same in the other key
     painted: Floats | float = 1.0  # (F,) the stiffness that the animator painted
 
     @property
@@ -52,6 +53,11 @@ class Sheet:
         for piece in self.pieces:
             parts[piece.triangles] = piece.number
         return parts
+
+    @cached_property
+    def point_parts(self) -> Indices:
+        """(N,) the part of each contour point."""
+        return np.asarray(self.parts[self.spots.triangles])
 
     @cached_property
     def firmness(self) -> Floats:
@@ -133,8 +139,18 @@ class Sheet:
         return system.solve(spots.spread(weights[:, None] * values, len(springs)))
 
 
-def make_sheet(drawing: Drawing, spacing: float = SPACING) -> Sheet:
+def make_sheet(drawing: Drawing, changed: Mask, spacing: float = SPACING) -> Sheet:
+    """`changed` marks the pixels of the whole picture that differ between the two keys."""
     mesh, sources = build_mesh(drawing, spacing)
     contours = find_contours(drawing)
     body = Piece(BODY, drawing.figure, drawing.figure, np.arange(len(mesh.triangles)))
-    return Sheet(drawing, mesh, sources, contours, mesh.locate(contours.points), (body,), np.zeros_like(drawing.figure))
+    return Sheet(
+        drawing,
+        mesh,
+        sources,
+        contours,
+        mesh.locate(contours.points),
+        (body,),
+        np.zeros_like(drawing.figure),
+        drawing.studied(changed),
+    )

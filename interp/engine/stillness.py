@@ -16,10 +16,10 @@ def changed_pixels(first: Pixels, last: Pixels) -> Mask:
     return cv2.bitwise_not(same, same)
 
 
-def still_vertices(sheet: Sheet, other: Sheet, changed: Mask) -> Mask:
+def still_vertices(sheet: Sheet, other: Sheet) -> Mask:
     """(V,) the vertices of triangles whose contours are the same in both keys."""
     drawing, mesh, spots, normals = sheet.drawing, sheet.mesh, sheet.spots, sheet.contours.normals
-    near = cv2.distanceTransform(1 - drawing.studied(changed), cv2.DIST_L2, 3)
+    near = cv2.distanceTransform(1 - sheet.changed, cv2.DIST_L2, 3)
     lattice, parts = mesh.lattice(), sheet.parts[:, None]
     clearance = drawing.read(near, lattice)
     if len(sheet.pieces) + len(other.pieces) > 2:

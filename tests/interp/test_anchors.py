@@ -1,10 +1,12 @@
+import weakref
+
 import numpy as np
 import pytest
 
 from animestudio.character import landmarks
 from interp.engine.motion import Anchor
 from interp.engine.timing import Spacing, carried, chart
-from tests.interp.drawings import SIZE, WAVE, character, drawn, wave
+from tests.interp.drawings import SIZE, WAVE, character, drawn, motion_between, wave
 
 WRIST = landmarks(WAVE[0], SIZE)["far_wrist"]
 PULL = np.array([8.0, 30.0])
@@ -71,3 +73,11 @@ def test_spacing():
     assert chart(3, Spacing.SLOW_OUT) == [0.0625, 0.25, 0.5625]
     assert chart(3, Spacing.SLOW_IN) == [0.4375, 0.75, 0.9375]
     assert chart(3, Spacing.SLOW_BOTH) == [0.15625, 0.5, 0.84375]
+
+
+def test_a_dropped_motion_is_freed_at_once():
+    motion = motion_between(*(character(pose) for pose in WAVE))
+    motion.pose(0.9, [pulled(0.5, PULL)])
+    puppet = weakref.ref(motion.puppets[0])
+    del motion
+    assert puppet() is None
