@@ -39,9 +39,15 @@ INSTALLED_APPS = [
     "animestudio.pictures",
     "animestudio.jobs",
     "interp",
+    "interp.cuts",
+    "interp.footage",
 ]
 ROOT_URLCONF = "animestudio.urls"
-SOCKET_ROUTES = ["animestudio.jobs.routing.websocket_urlpatterns", "interp.routing.websocket_urlpatterns"]
+SOCKET_ROUTES = [
+    "animestudio.jobs.routing.websocket_urlpatterns",
+    "interp.routing.websocket_urlpatterns",
+    "interp.cuts.routing.websocket_urlpatterns",
+]
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 MIDDLEWARE = [

@@ -12,4 +12,6 @@ urlpatterns = [
     path("projects/<int:project_id>/pictures/", include("animestudio.pictures.urls")),
     path("projects/<int:project_id>/jobs/", include("animestudio.jobs.urls")),
     path("projects/<int:project_id>/", include("interp.urls")),
+    path("projects/<int:project_id>/cuts/", include("interp.cuts.urls")),
+    path("projects/<int:project_id>/film/", include("interp.footage.urls")),
 ]
