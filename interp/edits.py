@@ -3,24 +3,34 @@
 import hashlib
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from animestudio.pictures.reader import MAX_SIDE
 from interp.engine.matching import Matcher
 from interp.engine.motion import Anchor
 from interp.engine.parts import Part
 from interp.engine.rigging import Stiffness
-from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
+from interp.engine.timing import MOST_INBETWEENS, OVERSHOOT, Spacing, chart, with_ticks_at
 
 MOST_MARKS = 200  # of each kind in a span, and in each half of a part
 MOST_PARTS = 16
+MOST_STROKES = 1000
+
+
+def _off_the_keys(t: float) -> float:
+    if t in (0, 1):
+        raise ValueError("0 and 1 are the keys themselves")
+    return t
+
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,24}$")]
 Coordinate = Annotated[float, Field(ge=-2 * MAX_SIDE, le=3 * MAX_SIDE)]
 Point = tuple[Coordinate, Coordinate]
 Shape = Annotated[tuple[Point, ...], Field(min_length=1, max_length=2000)]
 Shapes = Annotated[tuple[Shape, ...], Field(max_length=MOST_MARKS)]
-Time = Annotated[float, Field(gt=0, lt=1)]
+Time = Annotated[float, Field(ge=-OVERSHOOT, le=1 + OVERSHOOT), AfterValidator(_off_the_keys)]
+Chart = Annotated[tuple[Time, ...], Field(max_length=MOST_INBETWEENS)]
+Level = Annotated[int, Field(ge=0, le=255)]
 
 
 class EditError(ValueError):
@@ -74,10 +84,33 @@ class StiffnessEdit(Record):
         return Stiffness(self.side, self.points, self.radius, self.amount)
 
 
+class MaskEdit(Record):
+    """An area of both keys that is not drawing, such as peg holes or notes."""
+
+    outline: Shape
+    keep: bool = False  # on the in-betweens, as the first key has it; otherwise they are bare there
+
+
+class Retouch(Record):
+    """An in-between that the animator took over. Solving again leaves it as it is."""
+
+    t: Time
+    picture: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]  # the SHA-256 of one of the project's pictures
+
+
+class Stroke(Record):
+    retouch: Id
+    tool: Literal["brush", "eraser", "fill"]
+    points: Shape
+    width: Annotated[float, Field(ge=1, le=200)] = 3
+    colour: tuple[Level, Level, Level, Level] = (0, 0, 0, 255)
+
+
 class Edits(Record):
     version: Literal[1] = 1
     count: Annotated[int, Field(ge=1, le=MOST_INBETWEENS)] = 5
     spacing: Spacing = Spacing.EVEN
+    chart: Chart = ()  # the in-betweens' own times, in place of `spacing` while there are `count` of them
     exposure: Literal[1, 2, 3] = 2  # frames for each drawing, at 24 a second
     bounce: bool = True  # play there and back
     matcher: Matcher = Matcher.CONTOURS
@@ -88,11 +121,29 @@ class Edits(Record):
     find_parts: bool = True  # until the animator takes the parts over
     parts: Annotated[dict[Id, PartEdit], Field(max_length=MOST_PARTS)] = {}
     stiffness: Annotated[dict[Id, StiffnessEdit], Field(max_length=MOST_MARKS)] = {}
+    part_charts: Annotated[dict[Id, Chart], Field(max_length=MOST_MARKS)] = {}  # by the part's id
+    masks: Annotated[dict[Id, MaskEdit], Field(max_length=MOST_MARKS)] = {}
+    retouches: Annotated[dict[Id, Retouch], Field(max_length=MOST_INBETWEENS)] = {}
+    strokes: Annotated[dict[Id, Stroke], Field(max_length=MOST_STROKES)] = {}
+
+    @model_validator(mode="after")
+    def _room_for_retouches(self) -> "Edits":
+        if len(self.retouches) > self.count:
+            raise ValueError(f"{len(self.retouches)} in-betweens are retouched, so the span cannot have fewer")
+        if len({retouch.t for retouch in self.retouches.values()}) < len(self.retouches):
+            raise ValueError("someone else has just retouched this in-between")
+        return self
+
+    @property
+    def pictures(self) -> set[str]:
+        """The SHA-256 of each picture, other than the keys, that the span needs."""
+        return {retouch.picture for retouch in self.retouches.values()}
 
     @property
     def times(self) -> list[float]:
         """The time of every drawing, keys included."""
-        return [0.0, *chart(self.count, self.spacing), 1.0]
+        ticks = self.chart if len(self.chart) == self.count else chart(self.count, self.spacing)
+        return [0.0, *with_ticks_at(ticks, [retouch.t for retouch in self.retouches.values()]), 1.0]
 
     def patched(self, patch: object) -> "Edits":
         """These edits with some fields replaced. Marks, such as pins, are replaced one by one, and null removes one.
@@ -111,7 +162,8 @@ class Edits(Record):
             return Edits.model_validate(fields)
         except ValidationError as error:
             problem = error.errors()[0]
-            raise EditError(f"That edit was not saved ({str(problem['loc'][0])[:40]}: {problem['msg']}).") from None
+            cause = f"{str(problem['loc'][0])[:40]}: {problem['msg']}" if problem["loc"] else problem["ctx"]["error"]
+            raise EditError(f"That edit was not saved ({cause}).") from None
 
     def digest(self, *fields: str) -> str:
         """A short name for the values of some fields, for the address of something that is made from them."""
@@ -119,7 +171,7 @@ class Edits(Record):
 
     @property
     def match_digest(self) -> str:
-        return self.digest("matcher", "fine_mesh", "pins", "find_parts", "parts", "stiffness")
+        return self.digest("matcher", "fine_mesh", "pins", "find_parts", "parts", "stiffness", "masks")
 
     @property
     def frames_digest(self) -> str:

@@ -8,9 +8,11 @@ from django.db.models import QuerySet
 
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
+from interp import carrying
 from interp.edits import Edits
+from interp.engine.arrays import Pixels
 from interp.models import Span
-from interp.motions import sheets_of
+from interp.motions import motion_of, sheets_of
 
 
 def create_span(project: Project, first: Picture, last: Picture) -> Span:
@@ -36,6 +38,17 @@ def save_edit(span_id: int, patch: object) -> int:
     span.revision += 1
     span.save(update_fields=["edits", "revision", "changed"])
     return span.revision
+
+
+def with_key_replaced(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits, int]:
+    """The edits for a retake of one key, and how many marks were dropped because it no longer has their place."""
+    return carrying.to_retake(edits, side, old, new)
+
+
+def split_edits(span: Span, number: int) -> tuple[Edits, Edits]:
+    """The edits of the two spans that come of making in-between `number` a key. Each has at least one in-between."""
+    edits = edits_of(span)
+    return carrying.to_halves(edits, motion_of(span.keys, edits), number)
 
 
 def group_of(span_id: int) -> str:

@@ -111,6 +111,10 @@ class Motion:
         puppet = self.puppets[pose.side]
         return puppet.sheet.drawing.key if pose.t in (0, 1) else puppet.draw(pose.vertices)
 
+    def follow(self, side: int, points: Floats, pose: Pose) -> Floats:
+        """Where (N, 2) points of key `side` are in a pose."""
+        return Spots.join([self._spot(pose.side, side, (x, y), False) for x, y in points.tolist()]).on(pose.vertices)
+
     def _segment(self, side: int, anchor: Anchor) -> int:
         """The number of the anchor's segment in key `side`, or 0."""
         if anchor.segment is None:

@@ -1,5 +1,6 @@
 """Where in-betweens fall between two keys, and how a correction fades along the span."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from interp.engine.arrays import Floats
 
 MOST_INBETWEENS = 96
+OVERSHOOT = 0.5  # how far past either key a drawing may go, as a share of the way
 
 
 class Spacing(StrEnum):
@@ -26,6 +28,17 @@ def chart(count: int, spacing: Spacing = Spacing.EVEN) -> list[float]:
         Spacing.SLOW_BOTH: t * t * (3 - 2 * t),
     }
     return [float(share) for share in eased[spacing].round(6)]
+
+
+def with_ticks_at(ticks: Sequence[float], fixed: Sequence[float]) -> list[float]:
+    """The chart with its nearest ticks moved onto the `fixed` times, of which there are no more than ticks."""
+    result = list(ticks)
+    if not set(fixed) <= set(ticks):
+        from scipy.optimize import linear_sum_assignment  # It takes a quarter of a second to load.
+
+        for tick, time in zip(*linear_sum_assignment(np.subtract.outer(ticks, fixed) ** 2), strict=True):
+            result[tick] = fixed[int(time)]
+    return result
 
 
 def carried(times: Floats, offsets: Floats, t: float) -> Floats:

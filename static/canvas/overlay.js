@@ -131,8 +131,10 @@ export class Overlay {
    * @param {number[]} box x, y, width and height.
    */
   image(image, [x, y, width, height]) {
-    const { scale } = this.#view;
-    this.context.drawImage(image, ...this.#view.pictureToStage([x, y], this.#pane), width * scale, height * scale);
+    this.context.save();
+    this.context.transform(...this.#view.matrix(this.#pane));
+    this.context.drawImage(image, x, y, width, height);
+    this.context.restore();
   }
 
   /** @param {Iterable<ArrayLike<number>[]>} lines */

@@ -135,6 +135,11 @@ export class PointerInput {
       if (distance(now, this.#active.last) === 0) return;
       this.#active.last = now;
       this.#active.gesture.move(this.#touchpoint(event, this.#active.pane));
+    } else if (before && this.#spaceHeld && event.shiftKey) {
+      const middle = this.#view.pictureToStage(this.#view.centre, this.#view.paneAt(before[0]));
+      const [from, to] = [before, now].map(([x, y]) => Math.atan2(y - middle[1], x - middle[0]));
+      this.#view.turn(this.#view.angle + to - from);
+      this.#navigating.set(event.pointerId, now);
     } else if (before) {
       const other = [...this.#navigating].find(([pointer]) => pointer !== event.pointerId)?.[1];
       const share = other ? 0.5 : 1;

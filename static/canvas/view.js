@@ -10,6 +10,9 @@ export class View {
   scale = 1;
   /** @type {Point} The picture point in the middle of every pane. */
   centre = [0, 0];
+  /** Clockwise on screen, in radians, as an animator turns the disc. */
+  angle = 0;
+  mirrored = false;
   panes = 1;
   width = 1;
   height = 1;
@@ -44,15 +47,28 @@ export class View {
     this.#refit();
   }
 
+  get isUpright() {
+    return !this.angle && !this.mirrored;
+  }
+
+  /**
+   * Picture to stage, as a canvas's `transform` takes it: x goes to a·x + c·y + e, and y to b·x + d·y + f.
+   * @returns {[number, number, number, number, number, number]}
+   */
+  matrix(pane = 0) {
+    const [cos, sin] = [this.scale * Math.cos(this.angle), this.scale * Math.sin(this.angle)];
+    const [a, b, c, d] = this.mirrored ? [-cos, -sin, -sin, cos] : [cos, sin, -sin, cos];
+    const [x, y] = this.centre;
+    return [a, b, c, d, (pane + 0.5) * this.paneWidth - a * x - c * y, this.height / 2 - b * x - d * y];
+  }
+
   /**
    * @param {ArrayLike<number>} point
    * @returns {Point}
    */
   pictureToStage(point, pane = 0) {
-    return [
-      (point[0] - this.centre[0]) * this.scale + (pane + 0.5) * this.paneWidth,
-      (point[1] - this.centre[1]) * this.scale + this.height / 2,
-    ];
+    const [a, b, c, d, e, f] = this.matrix(pane);
+    return [a * point[0] + c * point[1] + e, b * point[0] + d * point[1] + f];
   }
 
   /**
@@ -60,10 +76,17 @@ export class View {
    * @returns {Point}
    */
   stageToPicture([x, y], pane = 0) {
-    return [
-      (x - (pane + 0.5) * this.paneWidth) / this.scale + this.centre[0],
-      (y - this.height / 2) / this.scale + this.centre[1],
-    ];
+    const [a, b, c, d, e, f] = this.matrix(pane);
+    const area = a * d - b * c;
+    return [(d * (x - e) - c * (y - f)) / area, (a * (y - f) - b * (x - e)) / area];
+  }
+
+  /** @param {number} angle */
+  turn(angle, mirrored = this.mirrored) {
+    // Steps that add up to a whole turn come back to exactly upright, where pixels stay sharp.
+    this.angle = Math.abs(Math.sin(angle / 2)) < 1e-6 ? 0 : angle;
+    this.mirrored = mirrored;
+    this.#onChange();
   }
 
   /** @param {Box} box */
@@ -78,7 +101,7 @@ export class View {
    */
   pan(dx, dy) {
     this.#fitted = null;
-    this.centre = [this.centre[0] - dx / this.scale, this.centre[1] - dy / this.scale];
+    this.centre = this.stageToPicture([this.paneWidth / 2 - dx, this.height / 2 - dy]);
     this.#onChange();
   }
 

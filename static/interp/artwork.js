@@ -10,22 +10,28 @@ import { Textures } from "./textures.js";
 const VERTEX_SHADER = `#version 300 es
 layout(location = 0) in vec2 place;
 layout(location = 1) in vec2 rest;
-uniform vec4 toClip;
+uniform mat3x2 toClip;
 uniform vec4 box;
 out vec2 uv;
+out vec2 at;
 void main() {
+  at = place;
   uv = (rest - box.xy) / box.zw;
-  gl_Position = vec4(place * toClip.xy + toClip.zw, 0, 1);
+  gl_Position = vec4(toClip * vec3(place, 1), 0, 1);
 }`;
 
 const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
 uniform sampler2D picture;
+// With a negative alpha, the colour of plain paper.
 uniform vec4 tint;
+uniform vec2 frame;
 in vec2 uv;
+in vec2 at;
 out vec4 colour;
 void main() {
-  colour = texture(picture, uv, -0.5);
+  if (min(at.x, at.y) < 0.0 || at.x > frame.x || at.y > frame.y) discard;
+  colour = tint.a < 0.0 ? vec4(tint.rgb, 1) : texture(picture, uv, -0.5);
   if (tint.a > 0.0) {
     // An onion skin is as strong as the drawing is dark, so paper adds nothing.
     float dark = colour.a - dot(colour.rgb, vec3(0.3, 0.59, 0.11));
@@ -36,9 +42,18 @@ void main() {
 const BACKDROP = 0.078;
 const PANE_GAP = 2;
 const NO_TINT = [0, 0, 0, 0];
-const QUAD = [0, 1, 2, 2, 1, 3];
 // Above this zoom, pixels are shown as squares, as in a paint program.
 const PIXEL_ZOOM = 3;
+
+/**
+ * A box as a mesh at rest.
+ * @param {number[]} box
+ * @returns {[number[], number[], number[]]}
+ */
+function quad([x, y, width, height]) {
+  const corners = [x, y, x + width, y, x, y + height, x + width, y + height];
+  return [corners, corners, [0, 1, 2, 2, 1, 3]];
+}
 
 export class Artwork {
   /** The grey of the paper under a transparent drawing, from 0 to 1. */
@@ -85,7 +100,8 @@ export class Artwork {
     sizeCanvas(/** @type {HTMLCanvasElement} */ (gl.canvas), this.#view);
     gl.viewport(0, 0, gl.canvas.width, gl.canvas.height);
     gl.scissor(0, 0, gl.canvas.width, gl.canvas.height);
-    this.#fill(BACKDROP);
+    gl.clearColor(BACKDROP, BACKDROP, BACKDROP, 1);
+    gl.clear(gl.COLOR_BUFFER_BIT);
   }
 
   /**
@@ -98,37 +114,36 @@ export class Artwork {
   draw(pane, { keys }, frame, skins, dragOnly) {
     const [gl, view] = [this.#gl, this.#view];
     const [across, down] = [gl.canvas.width / view.width, gl.canvas.height / view.height];
+    const [a, b, c, d, e, f] = view.matrix(pane).map((value) => value * devicePixelRatio);
     // Whole device pixels, so that a drawing at 100% is not blurred.
-    const [x, y] = view.pictureToStage([0, 0], pane).map((value, axis) => Math.round(value * (axis ? down : across)));
+    const [x, y] = [(e / devicePixelRatio) * across, (f / devicePixelRatio) * down].map(Math.round);
     const { width, height } = gl.canvas;
-    const scale = view.scale * devicePixelRatio;
     const before = this.#shown[pane];
     this.#shown[pane] = frame;
-    const patch = dragOnly && !before?.url && before?.t === frame.t;
-    const box = patch ? movedBox(keys[frame.side].triangles, before.vertices, frame.vertices) : [0, 0, ...this.#size];
-    const [left, top, right, bottom] = box.map((edge, n) => {
-      const within = Math.min(Math.max(edge * scale + (n < 2 ? -1 : 1), 0), this.#size[n % 2] * scale);
-      return Math.round(within) + (n % 2 ? y : x);
-    });
+    const patch = dragOnly && view.isUpright && !before?.url && before?.t === frame.t;
+    const box = patch ? movedBox(keys[frame.side].triangles, before.vertices, frame.vertices) : null;
+    const [left, top, right, bottom] = box
+      ? box.map((edge, n) => Math.round(edge * a + (n < 2 ? -1 : 1)) + (n % 2 ? y : x))
+      : [0, 0, width, height];
     const from = Math.max(left, Math.round(pane * view.paneWidth * across) + (pane ? PANE_GAP : 0));
     const to = Math.min(right, Math.round((pane + 1) * view.paneWidth * across));
     gl.scissor(from, height - bottom, Math.max(to - from, 0), Math.max(bottom - top, 0));
-    gl.uniform4f(
-      this.#uniforms.toClip,
-      (2 * scale) / width,
-      (-2 * scale) / height,
-      (2 * x) / width - 1,
-      1 - (2 * y) / height,
+    const toClip = [a, b, c, d, x - width / 2, y - height / 2].map(
+      (value, n) => (2 * value) / (n % 2 ? -height : width),
     );
-    this.#fill(this.paper);
+    gl.uniformMatrix3x2fv(this.#uniforms.toClip, false, toClip);
+    // Like the exact frame, leave out triangles that have folded over. The picture's y runs down.
+    gl.frontFace(view.mirrored ? gl.CCW : gl.CW);
+    gl.uniform4f(this.#uniforms.tint, this.paper, this.paper, this.paper, -1);
+    this.#triangles(...quad([0, 0, ...this.#size]));
     const sheets = [...skins, { frame, tint: NO_TINT }];
     // Opaque paper would hide the skins, so there they go on top, as on a light table.
     if (!keys[frame.side].transparent) sheets.reverse();
-    for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint, patch ? box : null);
+    for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint, box);
     // Laying a painted figure back over them keeps its colours true.
     if (skins.length && !keys[frame.side].transparent && keys[frame.side].painted) {
       gl.uniform4fv(this.#uniforms.tint, NO_TINT);
-      this.#figure(keys[frame.side], frame, patch ? box : null);
+      this.#figure(keys[frame.side], frame, box);
     }
     gl.flush();
   }
@@ -165,9 +180,7 @@ export class Artwork {
    * @param {number[]} box
    */
   #picture(url, box) {
-    const [x, y, width, height] = box;
-    const corners = [x, y, x + width, y, x, y + height, x + width, y + height];
-    this.#mesh(url, box, corners, corners, QUAD);
+    this.#mesh(url, box, ...quad(box));
   }
 
   /**
@@ -190,18 +203,22 @@ export class Artwork {
       scale * devicePixelRatio < 0.7 ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR,
     );
     gl.uniform4fv(this.#uniforms.box, box);
+    this.#triangles(places, rest, triangles);
+  }
+
+  /**
+   * @param {ArrayLike<number>} places
+   * @param {number[]} rest
+   * @param {number[]} triangles
+   */
+  #triangles(places, rest, triangles) {
+    const gl = this.#gl;
     [places, rest].forEach((points, n) => {
       gl.bindBuffer(gl.ARRAY_BUFFER, this.#buffers[n]);
       gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(points), gl.STREAM_DRAW);
     });
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint32Array(triangles), gl.STREAM_DRAW);
     gl.drawElements(gl.TRIANGLES, triangles.length, gl.UNSIGNED_INT, 0);
-  }
-
-  /** @param {number} grey */
-  #fill(grey) {
-    this.#gl.clearColor(grey, grey, grey, 1);
-    this.#gl.clear(this.#gl.COLOR_BUFFER_BIT);
   }
 
   #prepare() {
@@ -219,9 +236,8 @@ export class Artwork {
     gl.linkProgram(program);
     gl.useProgram(program);
     for (const name of ["toClip", "box", "tint"]) this.#uniforms[name] = gl.getUniformLocation(program, name);
+    gl.uniform2fv(gl.getUniformLocation(program, "frame"), this.#size);
     for (const feature of [gl.BLEND, gl.SCISSOR_TEST, gl.CULL_FACE]) gl.enable(feature);
-    // Like the exact frame, leave out triangles that have folded over. The picture's y runs down.
-    gl.frontFace(gl.CW);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     this.#buffers = [0, 1].map((attribute) => {

@@ -1,3 +1,4 @@
+import { viewCommands } from "../canvas/view-commands.js";
 import { find } from "../js/dom.js";
 import { without } from "./edits.js";
 import { exportSpan } from "./exporting.js";
@@ -116,9 +117,7 @@ export function commandTable(editor) {
     paper: viewing("Paper behind a clear drawing", ["KeyB"], () => {
       artwork.paper = PAPERS[(PAPERS.indexOf(artwork.paper) + 1) % PAPERS.length];
     }),
-    zoomIn: viewing("Zoom in", ["Equal", "Shift+Equal", "NumpadAdd"], () => view.zoom(Math.SQRT2)),
-    zoomOut: viewing("Zoom out", ["Minus", "NumpadSubtract"], () => view.zoom(Math.SQRT1_2)),
-    actual: viewing("Actual pixels", ["Digit1"], () => view.zoom(1 / devicePixelRatio / view.scale)),
+    ...viewCommands(view),
     fit: viewing("Fit the drawing", ["Digit2"], () => span.state && view.fit(span.state.bounds)),
     fitFrame: viewing("Fit the whole frame", ["Digit3"], () => view.fit([0, 0, ...setup.size])),
   };

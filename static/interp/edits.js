@@ -2,7 +2,7 @@
 
 /** @param {unknown} value */
 function isRecord(value) {
-  return typeof value === "object" && value !== null;
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /**
