@@ -25,7 +25,7 @@ def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
     digest = edits.frames_digest
     addresses = [f"{span.url('frame', number)}?v={digest}" for number in range(len(poses))]
     addresses[0], addresses[-1] = (key.image_url for key in span.keys)
-    trust = [confidence(puppet.sheet, puppet.match) for puppet in motion.puppets]
+    trust = [confidence(puppet.match) for puppet in motion.puppets]
     ids = ["", *(sorted(edits.parts) if not edits.find_parts else (f"auto{n}" for n in range(len(motion.parts))))]
     return {
         "type": "state",

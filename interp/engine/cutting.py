@@ -9,13 +9,14 @@ import numpy as np
 from interp.engine.arrays import Floats, Indices, Mask, Pixels, packed
 from interp.engine.drawing import Drawing
 from interp.engine.masks import disc, grown, shrunk
-from interp.engine.matching import Match
+from interp.engine.match import Match
 from interp.engine.matting import Pen, find_pen, free_of_paper, lift, paint_hidden
 from interp.engine.mesh import Mesh
 from interp.engine.parts import INK_REACH
-from interp.engine.raster import paint_triangles
-from interp.engine.render import Layer
+from interp.engine.raster import HOLLOW, paint_triangles
+from interp.engine.render import AS_IT_IS, Layer
 from interp.engine.sheet import Piece, Sheet
+from interp.engine.widths import find_lines
 
 FAIR_FIT, CLOSE_FIT = 0.45, 0.9  # the share of the contours around a covered place that found their partners
 
@@ -61,7 +62,7 @@ def plate_of(sheet: Sheet, other: Drawing) -> Pixels:
     if not drawing.transparent:
         # Faint marks just outside the mesh go with the figure, unless the other key has them too.
         meshed, corners = np.zeros(gone.shape, np.uint32), (sheet.mesh.vertices - window.corner)[sheet.mesh.triangles]
-        paint_triangles(meshed, meshed, np.full((1, 1), 0xFFFFFFFF, np.uint32), corners, corners, False)
+        paint_triangles(meshed, meshed, np.full((1, 1), 0xFFFFFFFF, np.uint32), corners, corners, False, *AS_IT_IS)
         gone &= (meshed > 0) | (window.of(packed(drawing.pixels)) != window.of(packed(other.pixels)))
     drawing.paper.erase(plate, window.slices, gone)
     for ruling in drawing.rulings:
@@ -69,9 +70,9 @@ def plate_of(sheet: Sheet, other: Drawing) -> Pixels:
     return plate
 
 
-def layers_of(sheet: Sheet, other: Sheet, match: Match, nearness: Floats) -> list[Layer]:
+def layers_of(match: Match, nearness: Floats) -> list[Layer]:
     """A layer for each piece, from back to front. Within one, triangles go in order of (F,) `nearness`."""
-    drawing, layers = sheet.drawing, []
+    sheet, other, drawing, layers = match.sheet, match.other, match.sheet.drawing, []
     for place, piece in enumerate(sheet.pieces):
         window = Window.around(drawing, sheet.mesh.vertices[sheet.mesh.triangles[piece.triangles].ravel()])
         order = piece.triangles[np.argsort(nearness[piece.triangles], kind="stable")]
@@ -86,7 +87,9 @@ def layers_of(sheet: Sheet, other: Sheet, match: Match, nearness: Floats) -> lis
                 margin = 0 if fit > CLOSE_FIT or match.still[sheet.spots.corners[near]].mean() > 0.5 else INK_REACH + 2
                 covered &= window.enlarge(shrunk(piece.whole, margin)) | (margin == 0)
                 _borrow(layer, covered, piece, other, match.vertices, margin)
-        layers.append(layer)
+        if drawing.transparent and drawing.line_art:
+            packed(layer.pixels)[window.enlarge(shrunk(piece.whole, 1)) & (layer.pixels[..., 3] == 0)] = HOLLOW
+        layers.append(replace(layer, lines=find_lines(layer.pixels, drawing.unit)) if drawing.paper else layer)
     return layers
 
 

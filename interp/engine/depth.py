@@ -7,16 +7,16 @@ from scipy.spatial import KDTree
 
 from interp.engine.arap import Tween
 from interp.engine.arrays import Floats, lengths
-from interp.engine.matching import Match
+from interp.engine.match import Match
 from interp.engine.meshing import SPACING
-from interp.engine.sheet import Sheet
 
 SPREAD = 40.0  # study pixels
 MOST_PAIRS = 3000
 
 
-def nearness(sheet: Sheet, match: Match, tween: Tween) -> Floats:
+def nearness(match: Match, tween: Tween) -> Floats:
     """(F,) higher for triangles in front: those that can still be seen in the other key."""
+    sheet = match.sheet
     mesh, rest, step = sheet.mesh, sheet.mesh.vertices, SPACING * sheet.drawing.unit
     seen = sheet.diffuse(match.found[:, None], np.ones(len(match.found)), SPREAD)[:, 0]
     # Between equals, what travels is more often in front than what stays.

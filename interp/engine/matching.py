@@ -1,20 +1,26 @@
 """Match two keys in both directions."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from enum import StrEnum
 
 import numpy as np
 
 from interp.engine.arrays import Floats, Mask, as_complex, as_points, both_keys, lengths
 from interp.engine.elastic import fit_elastic
-from interp.engine.likeness import overlay
+from interp.engine.match import Match
+from interp.engine.mesh import Spots
 from interp.engine.outline import NO_PINS, fit_outline
 from interp.engine.placing import place_islands, place_part
+from interp.engine.settling import Settled
 from interp.engine.sheet import Sheet
 from interp.engine.stillness import still_vertices
+from interp.engine.system import HARD, System
 
 LOST = 0.4  # the share of an island's contour points under which it has not found a partner
 BESIDE = 25.0  # study pixels
+AGREEING = 20.0  # study pixels over which the two directions are averaged
+EVENING = 16  # rounds of smoothing
+QUARREL = 100.0  # study pixels: directions this far apart have paired different limbs, and their mean is neither
 
 
 class Matcher(StrEnum):
@@ -22,55 +28,72 @@ class Matcher(StrEnum):
     OUTLINE = "outline"
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
-    """Where one key's mesh lies on the other key."""
-
-    steps: Floats  # (S, V, 2) the vertices as CPD converged; the last is the match
-    still: Mask  # (V,) held where they are
-    headings: Floats  # (V,) roughly how far each turned, in radians, which settles the way round a half turn
-    found: Floats  # (N,) from 0 to 1: how well each contour point found a partner
-    shown: Mask  # (N,) false where a part covers it in the other key
-
-    @property
-    def vertices(self) -> Floats:
-        return np.asarray(self.steps[-1])
-
-
 def match_keys(
-    sheets: tuple[Sheet, Sheet], matcher: Matcher = Matcher.CONTOURS, pins: Floats = NO_PINS
+    sheets: tuple[Sheet, Sheet],
+    matcher: Matcher = Matcher.CONTOURS,
+    pins: Floats = NO_PINS,
+    settled: tuple[Settled, Settled] | None = None,
 ) -> tuple[Match, Match]:
-    """Match each key's mesh to the other key. `pins` is (P, 2, 2): a point of the first key and one of the last."""
+    """Match each key's mesh to the other key. `pins` is (P, 2, 2): a point of the first key and one of the last.
+
+    What an earlier match has `settled` stays as it is.
+    """
     ways = pins, pins[:, ::-1]
     if matcher == Matcher.OUTLINE:
 
         def by_outline(side: int) -> Match:
             steps = fit_outline(sheets[side], sheets[1 - side], ways[side])
-            nothing, found = np.zeros(steps.shape[1]), _found(sheets[side], sheets[1 - side], steps[-1])
-            return Match(steps, nothing > 0, nothing, found, found >= 0)
+            nothing = np.zeros(steps.shape[1])
+            return Match(sheets[side], sheets[1 - side], steps, nothing > 0, nothing)
 
         return both_keys(by_outline)
 
+    earlier = settled or (Settled.nothing(sheets[0]), Settled.nothing(sheets[1]))
     still = both_keys(lambda side: _held(sheets[side], sheets[1 - side], ways[side]))
-    placings = place_islands(sheets, still, pins)
+    afresh = [
+        ~np.isin(sheet.mesh.islands, sheet.mesh.islands[each.kept]) for sheet, each in zip(sheets, earlier, strict=True)
+    ]
+    placings = place_islands(sheets, still, pins) if afresh[0].any() or afresh[1].any() else None
 
-    def by_contours(side: int) -> Match:
-        sheet, other = sheets[side], sheets[1 - side]
-        turn, shift, _ = np.array(placings[side])[sheet.mesh.islands].T
-        start, headings = as_points(turn * as_complex(sheet.mesh.vertices) + shift), np.angle(turn)
-        held = still[side] & (turn == 1)
+    def by_contours(side: int) -> tuple[Match, Mask]:
+        sheet, other, kept = sheets[side], sheets[1 - side], earlier[side].kept
+        start, headings = earlier[side].vertices.copy(), earlier[side].headings.copy()
+        held = still[side] & (afresh[side] | earlier[side].still | (len(sheet.pieces) > 1))
+        if placings:
+            turn, shift, _ = np.array(placings[side])[sheet.mesh.islands[afresh[side]]].T
+            start[afresh[side]] = as_points(turn * as_complex(sheet.mesh.vertices[afresh[side]]) + shift)
+            headings[afresh[side]] = np.angle(turn)
+            held[afresh[side]] &= turn == 1
         for piece in sheet.pieces:
-            if placing := place_part(sheet, other, piece.number, ways[side]):
-                own = sheet.mesh.triangles[piece.triangles].ravel()
+            own = sheet.mesh.triangles[piece.triangles].ravel()
+            if not kept[own].any() and (placing := place_part(sheet, other, piece.number, ways[side])):
                 start[own], headings[own] = placing(sheet.mesh.vertices[own]), np.angle(placing.turn)
-        steps = fit_elastic(sheet, other, start, held, ways[side])
-        found = _found(sheet, other, steps[-1])
-        strays = _strays(sheet, found, ways[side])
-        steps[-1, strays], headings[strays] = _carried_along(sheet, steps[-1], strays), 0
-        covered = other.covers(sheet.spots.on(steps[-1]), sheet.point_parts)
-        return Match(steps, held, headings, found, ~covered)
+        start[held] = sheet.mesh.vertices[held]
+        match = Match(sheet, other, fit_elastic(sheet, other, start, held, kept, ways[side]), held, headings)
+        strays = _strays(sheet, match.found, ways[side]) & ~kept
+        match.steps[-1, strays], headings[strays] = _carried_along(sheet, match.vertices, strays), 0
+        return replace(match) if strays.any() else match, held | kept | strays
 
-    return both_keys(by_contours)
+    apart = both_keys(by_contours)
+    return both_keys(lambda side: _agreed(*apart[side], apart[1 - side][0], ways[side]))
+
+
+def _agreed(match: Match, fixed: Mask, back: Match, pins: Floats) -> Match:
+    """One motion for both keys: each direction gives way to the other wherever that one fits better."""
+    sheet, other = match.sheet, match.other
+    shared = np.isin(other.point_parts, sheet.parts) & back.shown
+    theirs = sheet.locate(other.spots.on(back.vertices)[shared], other.point_parts[shared])
+    gaps = other.contours.points[shared] - theirs.on(match.vertices)
+    own, told = (each.sheet.spots.on(each.fit_around[:, None])[:, 0] ** 2 for each in (match, back))
+    told = told[shared] * np.exp(-((lengths(gaps) / (QUARREL * other.drawing.unit)) ** 2))
+    _, weights, springs = sheet.weigh(np.r_[own, told], AGREEING)
+    spots = Spots.join([sheet.spots, theirs, sheet.locate(pins[:, 0])]), np.r_[weights, np.full(len(pins), HARD)]
+    system = System(sheet.mesh).factor(sheet.mesh.areas * sheet.painted, springs + HARD * fixed, spots)
+    # Where neither fits, the mesh has been pulled at by wrong lines, and would wobble. Its strain is evened out.
+    evened = (sheet.mesh.smooth(strain, EVENING) - strain for strain in sheet.mesh.strain(match.vertices))
+    forces = sheet.mesh.forces(*evened, sheet.mesh.areas * (1 - match.fit_around[sheet.mesh.triangles].mean(1) ** 2))
+    shift = system.solve(forces + theirs.spread(weights[len(own) :, None] * gaps, len(springs))) * ~fixed[:, None]
+    return replace(match, steps=np.concatenate([match.steps[:-1], [match.vertices + shift]]))
 
 
 def _held(sheet: Sheet, other: Sheet, pins: Floats) -> Mask:
@@ -103,7 +126,3 @@ def _carried_along(sheet: Sheet, matched: Floats, strays: Mask) -> Floats:
         if gaps.min() < BESIDE * sheet.drawing.unit:
             carried[islands == island] += (matched - rest)[~strays][gaps.argmin()]
     return np.asarray(carried[strays])
-
-
-def _found(sheet: Sheet, other: Sheet, vertices: Floats) -> Floats:
-    return np.minimum(overlay(sheet.posed(vertices), other.contours, 2.5 * other.drawing.unit).mass, 1)

@@ -6,18 +6,18 @@ import numpy as np
 
 from interp.engine.arrays import Floats, both_keys
 from interp.engine.likeness import attract
-from interp.engine.matching import Match
-from interp.engine.sheet import Sheet
+from interp.engine.match import Match
 
 SIGMAS = (9.0, 6.5, 4.5, 3.2, 2.4)  # study pixels
-SPREAD = 15.0
+SPREAD = 12.0
 
 
-def meet(sheets: tuple[Sheet, Sheet], poses: list[Floats], matches: Sequence[Match], t: float) -> tuple[Floats, Floats]:
+def meet(matches: Sequence[Match], poses: list[Floats], t: float) -> tuple[Floats, Floats]:
     """How far to shift each key's vertices, posed at time `t`, so that the two drawings' lines fall together.
 
     The key that is further from its own time gives way more.
     """
+    sheets = [match.sheet for match in matches]
 
     def closer(shifts: tuple[Floats, Floats], sigma: float) -> tuple[Floats, Floats]:
         contours = [sheet.posed(pose + shift) for sheet, pose, shift in zip(sheets, poses, shifts, strict=True)]

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from interp.engine.arrays import Floats, Pixels, both_keys
-from interp.engine.confidence import fit_of
 from interp.engine.likeness import misfit
 from interp.engine.matching import Matcher
 from interp.engine.meeting import meet
@@ -17,7 +16,7 @@ from interp.engine.mesh import Spots
 from interp.engine.outline import NO_PINS
 from interp.engine.parts import Part
 from interp.engine.puppet import Puppet
-from interp.engine.rigging import Stiffness, rig
+from interp.engine.rigging import Stages, Stiffness, rig
 from interp.engine.sheet import Sheet
 from interp.engine.timing import carried
 
@@ -55,17 +54,18 @@ class Motion:
         pins: Floats = NO_PINS,
         parts: Sequence[Part] | None = None,
         stiffness: Sequence[Stiffness] = (),
+        stages: Stages | None = None,
     ) -> None:
-        """Without `parts`, they are found automatically."""
-        sheets, matches, self.parts = rig(sheets, matcher, pins, parts, stiffness)
-        self.puppets = puppets = both_keys(lambda side: Puppet(sheets, matches[side], side))
+        """Without `parts`, they are found automatically. `stages` is for a caller who will match these sheets again."""
+        matches, self.parts = rig(sheets, matcher, pins, parts, stiffness, {} if stages is None else stages)
+        self.puppets = puppets = both_keys(lambda side: Puppet(matches[side], side))
         self._lock = threading.Lock()
         # Neither cache refers to `self`: a cycle would keep a dropped motion's pictures until a full collection.
         self._plain = lru_cache(256)(lambda side, t: puppets[side].at(t))
         self.changeover = t = self._quietest_changeover()
         self._spot = lru_cache(512)(partial(_find_spot, puppets, t))
         if matcher == Matcher.CONTOURS and 0 < t < 1:
-            shifts = meet(sheets, [self._plain(side, t) for side in (0, 1)], matches, t)
+            shifts = meet(matches, [self._plain(side, t) for side in (0, 1)], t)
             for puppet, shift in zip(self.puppets, shifts, strict=True):
                 puppet.meet_at(t, shift)
             self._plain.cache_clear()
@@ -73,7 +73,7 @@ class Motion:
     @property
     def confidence(self) -> float:
         """From 0 to 1: the share of both keys' contours that found their place on the other, and in good shape."""
-        return float(np.mean([fit_of(puppet.sheet, puppet.match).mean() for puppet in self.puppets]))
+        return float(np.mean([puppet.match.fit.mean() for puppet in self.puppets]))
 
     def pose(self, t: float, anchors: Sequence[Anchor] = (), changeover: float | None = None) -> Pose:
         """The mesh at time `t`. Up to `changeover` it is the first key's, and after that the last key's."""
@@ -108,8 +108,12 @@ class Motion:
 
     def draw(self, pose: Pose) -> Pixels:
         """The frame, (H, W, 4) straight RGBA. At either end of the span it is the key itself."""
-        puppet = self.puppets[pose.side]
-        return puppet.sheet.drawing.key if pose.t in (0, 1) else puppet.draw(pose.vertices)
+        puppet, other = self.puppets[pose.side], self.puppets[1 - pose.side]
+        if pose.t in (0, 1):
+            return puppet.sheet.drawing.key
+        # Lines go from one key's width to the other's, as they do when a figure comes nearer.
+        wider = other.line_width / puppet.line_width if other.line_width and puppet.line_width else 1
+        return puppet.draw(pose.vertices, float(wider ** abs(pose.t - pose.side)))
 
     def follow(self, side: int, points: Floats, pose: Pose) -> Floats:
         """Where (N, 2) points of key `side` are in a pose."""

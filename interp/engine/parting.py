@@ -8,10 +8,9 @@ import cv2
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, both_keys
-from interp.engine.confidence import fit_of
 from interp.engine.contours import NEAR_LOOKS, Contours
 from interp.engine.masks import blobs_of, grown, shrunk
-from interp.engine.matching import Match
+from interp.engine.match import Match
 from interp.engine.parts import Part
 from interp.engine.placing import best_placing
 from interp.engine.regions import with_what_hangs
@@ -37,15 +36,15 @@ class Segments(NamedTuple):
     lost: Mask
 
 
-def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> list[Part]:
+def find_parts(matches: tuple[Match, Match]) -> list[Part]:
     """Likely parts, best first. Whether each really helps is for the caller to try."""
-    segments = both_keys(lambda side: _segments(sheets[side], sheets[1 - side], matches[side]))
+    sheets, segments = [match.sheet for match in matches], both_keys(lambda side: _segments(matches[side]))
     groups = [_groups(sheet, each) for sheet, each in zip(sheets, segments, strict=True)]
     choices = [
         [(k, each) for k, group in enumerate(groups[s]) for each in _choices(segments[s], group)] for s in (0, 1)
     ]
     offers: list[tuple[float, float, int, int, tuple[Indices, Indices]]] = []
-    tried, fits = set(), [fit_of(sheet, match) for sheet, match in zip(sheets, matches, strict=True)]
+    tried, fits = set(), [match.fit for match in matches]
     waiting = deque(((a, b), (first, last)) for (a, first), (b, last) in product(*choices))
     while waiting and len(offers) < MOST_OFFERS:
         (a, b), (first, last) = waiting.popleft()
@@ -81,8 +80,9 @@ def find_parts(sheets: tuple[Sheet, Sheet], matches: tuple[Match, Match]) -> lis
     return parts
 
 
-def paint_missed(sheet: Sheet, other: Sheet, match: Match) -> tuple[Indices, Indices, Floats, Mask]:
+def paint_missed(match: Match) -> tuple[Indices, Indices, Floats, Mask]:
     """Samples of a key's plain paint as rows, columns and points, and whether each lands on another colour."""
+    sheet, other = match.sheet, match.other
     drawing, theirs = sheet.drawing, other.drawing
     rows, columns = (3 * index for index in np.nonzero(drawing.flat[::3, ::3]))
     points = drawing.to_picture(np.column_stack([columns, rows]) + 0.5)
@@ -94,10 +94,11 @@ def paint_missed(sheet: Sheet, other: Sheet, match: Match) -> tuple[Indices, Ind
     return rows, columns, points, off & ~other.covers(there, sheet.parts[spots.triangles])
 
 
-def _segments(sheet: Sheet, other: Sheet, match: Match) -> Segments:
+def _segments(match: Match) -> Segments:
+    sheet = match.sheet
     drawing, labels = sheet.drawing, sheet.drawing.segments
     count = labels.max() + 1
-    rows, columns, points, off = paint_missed(sheet, other, match)
+    rows, columns, points, off = paint_missed(match)
     numbers = labels[rows, columns]
     samples = np.maximum(np.bincount(numbers, minlength=count), 1)
 

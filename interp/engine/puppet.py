@@ -5,32 +5,36 @@ from functools import cached_property
 import numpy as np
 
 from interp.engine.arap import Tween
-from interp.engine.arrays import Floats, Pixels
+from interp.engine.arrays import Floats, Pixels, packed
 from interp.engine.bending import Bender
 from interp.engine.confidence import Doubt, doubts
 from interp.engine.cutting import layers_of, plate_of
 from interp.engine.depth import nearness
 from interp.engine.frame_edge import FrameEdge
-from interp.engine.matching import Match
+from interp.engine.match import Match
 from interp.engine.mesh import Spots
-from interp.engine.sheet import Sheet
+from interp.engine.raster import HOLLOW
 
 
 class Puppet:
-    def __init__(self, sheets: tuple[Sheet, Sheet], match: Match, side: int) -> None:
-        sheet = sheets[side]
+    def __init__(self, match: Match, side: int) -> None:
+        sheet = match.sheet
         self.sheet, self.match, self.side = sheet, match, side
         self.mesh = sheet.mesh
-        self.edge = FrameEdge(sheet.drawing, sheet.mesh, sheets[1 - side].drawing)
+        self.edge = FrameEdge(sheet.drawing, sheet.mesh, match.other.drawing)
         self._tween = Tween(sheet.mesh, match.vertices, match.still, match.headings)
         self._bender: tuple[bytes, Bender] | None = None
         self._meeting: tuple[float, Floats] | None = None
-        self.plate = plate_of(sheet, sheets[1 - side].drawing)
-        self.layers = layers_of(sheet, sheets[1 - side], match, nearness(sheet, match, self._tween))
+        self.plate = plate_of(sheet, match.other.drawing)
+        self.layers = layers_of(match, nearness(match, self._tween))
 
     @cached_property
     def doubts(self) -> list[Doubt]:
-        return doubts(self.sheet, self.match)
+        return doubts(self.match)
+
+    @property
+    def line_width(self) -> float:
+        return max(self.layers, key=lambda layer: len(layer.order)).lines.width
 
     def meet_at(self, t: float, shift: Floats) -> None:
         """From now on, lean towards the other key's drawing: by `shift` at time `t`, and not at all at the keys."""
@@ -52,8 +56,12 @@ class Puppet:
             self._bender = anchors, Bender(self.mesh, spots, reaches, spared, self.sheet.firmness)
         return self.edge.attach(self._bender[1].bend(vertices, offsets))
 
-    def draw(self, vertices: Floats) -> Pixels:
+    def draw(self, vertices: Floats, pen: float) -> Pixels:
         frame = self.plate.copy()
         for layer in self.layers:
-            layer.paint(frame, vertices)
+            layer.paint(frame, vertices, pen)
+        if self.sheet.drawing.transparent and self.sheet.drawing.line_art:
+            bare = self.sheet.drawing.paper
+            assert bare is not None
+            packed(frame)[packed(frame) == HOLLOW] = packed(bare.colour)
         return frame

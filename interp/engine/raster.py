@@ -11,13 +11,26 @@ from interp.engine.arrays import Floats, Indices, compiled
 
 # Signed and 64 bits wide inside these loops, since Numba makes floats of mixed signed and unsigned integers.
 Colour = Any
+# Clear, but it rubs out what is behind: the inside of line art that has no paint to hide another line with.
+HOLLOW = 0x00FE01FD
 
 
 @compiled
 def paint_triangles(
-    out: Indices, painter: Indices, colours: Indices, sources: Floats, places: Floats, two_valued: bool
+    out: Indices,
+    painter: Indices,
+    colours: Indices,
+    sources: Floats,
+    places: Floats,
+    two_valued: bool,
+    outward: Floats,
+    step: int,
+    pen: float,
 ) -> None:
-    """Paint triangles in order. With two values, `painter` records which one painted each pixel, counting from 1."""
+    """Paint triangles in order. With two values, `painter` records which one painted each pixel, counting from 1.
+
+    `outward` and `step` are those of `Lines`. A line's width may follow the mesh only as far as `pen` times its own.
+    """
     for f in range(len(places)):
         x0, y0 = places[f, 0, 0], places[f, 0, 1]
         x1, y1, x2, y2 = places[f, 1, 0] - x0, places[f, 1, 1] - y0, places[f, 2, 0] - x0, places[f, 2, 1] - y0
@@ -35,10 +48,34 @@ def paint_triangles(
             for column in range(max(int(np.ceil(left - 0.5)), 0), min(int(np.ceil(right - 0.5)), out.shape[1])):
                 x, y = column + 0.5 - x0, row + 0.5 - y0
                 u, v = u0 + ux * x + uy * y - 0.5, v0 + vx * x + vy * y - 0.5
+                if len(outward):
+                    u, v = _unstretched(u, v, outward, step, (ux, uy, vx, vy), pen)
                 colour = _colour_at(colours, u, v, two_valued)
                 out[row, column] = _over(colour, out[row, column])
-                if two_valued and colour >> 24:
+                if two_valued and (colour >> 24 or colour == HOLLOW):
                     painter[row, column] = f + 1
+
+
+@compiled
+def _unstretched(
+    u: float, v: float, outward: Floats, step: int, to_source: tuple[float, float, float, float], pen: float
+) -> tuple[float, float]:
+    """Where to read instead, so that a pixel is as far from the middle of its line as it is in the key."""
+    x, y = (u + 0.5) / step - 0.5, (v + 0.5) / step - 0.5
+    if not (0 <= x < outward.shape[1] - 1 and 0 <= y < outward.shape[0] - 1):
+        return u, v
+    i, j = int(x), int(y)
+    if outward[j, i, 0] == 0 and outward[j, i, 1] == 0:
+        return u, v
+    a, b, c, d = (i + 1 - x) * (j + 1 - y), (x - i) * (j + 1 - y), (i + 1 - x) * (y - j), (x - i) * (y - j)
+    du = a * outward[j, i, 0] + b * outward[j, i + 1, 0] + c * outward[j + 1, i, 0] + d * outward[j + 1, i + 1, 0]
+    dv = a * outward[j, i, 1] + b * outward[j, i + 1, 1] + c * outward[j + 1, i, 1] + d * outward[j + 1, i + 1, 1]
+    ux, uy, vx, vy = to_source
+    stretch = np.sqrt((du * du + dv * dv + 1e-12) / ((ux * du + vx * dv) ** 2 + (uy * du + vy * dv) ** 2 + 1e-12))
+    excess = stretch / min(max(stretch, min(pen, 1.0)), max(pen, 1.0)) - 1
+    # Beyond these limits the paint beside the line would fold over.
+    excess = min(max(excess, -0.65), 0.9)
+    return u + excess * du, v + excess * dv
 
 
 @compiled
@@ -148,7 +185,7 @@ def _over(front: Colour, behind: Colour) -> Colour:
     back = np.int64(behind)
     cover = front >> 24
     if cover == 0:
-        return back
+        return front if front == HOLLOW else back
     if cover == 255 or back >> 24 == 0:
         return front
     through = (back >> 24) * (255 - cover) / 255

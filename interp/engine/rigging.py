@@ -1,17 +1,18 @@
 """From two whole sheets to two matched ones, with their parts cut and their stiffness painted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from interp.engine.arrays import Floats, both_keys, lengths
-from interp.engine.confidence import fit_of
-from interp.engine.matching import Match, Matcher, match_keys
+from interp.engine.match import Match
+from interp.engine.matching import Matcher, match_keys
 from interp.engine.parting import find_parts, paint_missed
 from interp.engine.parts import Part, cut_parts
 from interp.engine.regions import Shape, select
+from interp.engine.settling import around_marks, around_parts
 from interp.engine.sheet import Sheet
 
 LEAST_GAIN, LEAST_FIT, STRAY_FIT = 0.3, 0.6, 0.45
@@ -30,9 +31,15 @@ class Stiffness:
 
 
 class Rig(NamedTuple):
-    sheets: tuple[Sheet, Sheet]
     matches: tuple[Match, Match]
     parts: Sequence[Part]
+
+    @property
+    def sheets(self) -> tuple[Sheet, Sheet]:
+        return self.matches[0].sheet, self.matches[1].sheet
+
+
+Stages = MutableMapping[Hashable, Rig]
 
 
 def rig(
@@ -41,40 +48,56 @@ def rig(
     pins: Floats,
     parts: Sequence[Part] | None,
     stiffness: Sequence[Stiffness],
+    stages: Stages,
 ) -> Rig:
-    whole = Rig(sheets, match_keys(sheets, matcher, pins), ())
+    """Match the whole sheets, then again around the parts, then again around the pins and stiffness.
+
+    `stages` keeps the first two for these sheets, so that a correction starts from the stage before its own.
+    """
     if matcher == Matcher.OUTLINE:
+        return Rig(match_keys(sheets, matcher, pins), ())
+
+    def stage(name: Hashable, make: Callable[[], Rig]) -> Rig:
+        stages[name] = made = stages.get(name) or make()
+        return made
+
+    whole = stage("whole", lambda: Rig(match_keys(sheets), ()))
+    cut = stage(repr(parts), lambda: _with_found_parts(whole) if parts is None else _with_parts(whole, parts))
+    if not (len(pins) or stiffness):
+        return cut
+    painted = _paint(cut, 0, stiffness), _paint(cut, 1, stiffness)
+    settled = both_keys(
+        lambda k: around_marks(cut.matches[k], pins[:, ::-1] if k else pins, np.not_equal(painted[k].painted, 1))
+    )
+    return Rig(match_keys(painted, matcher, pins, settled), cut.parts)
+
+
+def _with_parts(whole: Rig, parts: Sequence[Part]) -> Rig:
+    if not parts:
         return whole
+    regions = both_keys(lambda side: [select(whole.sheets[side].drawing, part.shapes[side]) for part in parts])
+    cut = cut_parts(whole.sheets, regions, [part.depth for part in parts], [m.vertices for m in whole.matches])
+    settled = both_keys(lambda side: around_parts(whole.matches[side], cut[side], cut[1 - side]))
+    return Rig(match_keys(cut, settled=settled), parts)
 
-    def with_parts(chosen: Sequence[Part]) -> Rig:
-        cut = sheets
-        if chosen:
-            regions = [
-                [select(sheet.drawing, part.shapes[side]) for part in chosen] for side, sheet in enumerate(sheets)
-            ]
-            cut = cut_parts(sheets, regions, [part.depth for part in chosen], [m.vertices for m in whole.matches])
-        if stiffness:
-            cut = _paint(cut[0], 0, stiffness, whole), _paint(cut[1], 1, stiffness, whole)
-        return whole if cut is sheets else Rig(cut, match_keys(cut, matcher, pins), chosen)
 
-    if parts is not None:
-        return with_parts(parts)
-    likely = find_parts(sheets, whole.matches)
+def _with_found_parts(whole: Rig) -> Rig:
+    likely = find_parts(whole.matches)
     if not likely:
-        return with_parts(())
-    tried = with_parts(likely)
+        return whole
+    tried = _with_parts(whole, likely)
     kept = [_trimmed(part, tried) for number, part in enumerate(likely, 1) if _helps(whole, tried, number)]
-    rigs = [tried] if kept == likely else [tried, with_parts(kept)]
+    rigs = [tried] if kept == likely else [tried, _with_parts(whole, kept)]
     sound = [each for each in rigs if each.parts and all(_helps(whole, each, n + 1) for n in range(len(each.parts)))]
+    if not sound:
+        return whole
     # Lines can fit while a piece of paint has been left behind, which would show as a hole.
-    best = min(sound, key=_missed, default=whole)
-    return best if sound and _missed(best) < max(MOST_MISSED * _missed(whole), 0.005) else with_parts(())
+    missed, best = min(((_missed(each), each) for each in sound), key=lambda scored: scored[0])
+    return best if missed < max(MOST_MISSED * _missed(whole), 0.005) else whole
 
 
 def _missed(rigged: Rig) -> float:
-    sheets, matches, _ = rigged
-    offs = both_keys(lambda side: paint_missed(sheets[side], sheets[1 - side], matches[side])[-1])
-    return float(np.concatenate(offs).mean())
+    return float(np.concatenate(both_keys(lambda side: paint_missed(rigged.matches[side])[-1])).mean())
 
 
 def _trimmed(part: Part, cut: Rig) -> Part:
@@ -82,7 +105,7 @@ def _trimmed(part: Part, cut: Rig) -> Part:
 
     def fitting(side: int) -> list[Shape]:
         sheet, clicks = cut.sheets[side], part.shapes[side]
-        segments, fit = sheet.drawing.segments, fit_of(sheet, cut.matches[side])
+        segments, fit = sheet.drawing.segments, cut.matches[side].fit
         faced = sheet.contours.facing(sheet.drawing)
         own = (fit[faced == sheet.drawing.read(segments, np.array(click))] for click in clicks)
         return [click for click, each in zip(clicks, own, strict=True) if len(each) < 12 or each.mean() > STRAY_FIT]
@@ -97,7 +120,7 @@ def _helps(whole: Rig, cut: Rig, number: int) -> bool:
         own, points = sheet.point_parts == number, sheet.contours.points
         if not own.any() or own.all():
             return False
-        before, after = (fit_of(each.sheets[side], each.matches[side]) for each in (whole, cut))
+        before, after = whole.matches[side].fit, cut.matches[side].fit
         centre = sheet.joint_of(number)
         beside = lengths(points[~own, None] - (points[own][::3] if centre is None else centre)).min(1)
         around = after[~own][np.argsort(beside)[:40]].mean()
@@ -107,12 +130,13 @@ def _helps(whole: Rig, cut: Rig, number: int) -> bool:
     return bool(min(gains) > 0 and np.mean(gains) > LEAST_GAIN)
 
 
-def _paint(sheet: Sheet, side: int, strokes: Sequence[Stiffness], whole: Rig) -> Sheet:
+def _paint(rigged: Rig, side: int, strokes: Sequence[Stiffness]) -> Sheet:
+    sheet = rigged.sheets[side]
     middles = sheet.mesh.vertices[sheet.mesh.triangles].mean(1)
     amounts = np.zeros(len(middles))
     for stroke in strokes:
         points = np.array(stroke.points, float)
         if stroke.side != side:
-            points = whole.sheets[stroke.side].locate(points).on(whole.matches[stroke.side].vertices)
+            points = rigged.sheets[stroke.side].locate(points).on(rigged.matches[stroke.side].vertices)
         amounts[lengths(middles[:, None] - points).min(1) < stroke.radius] = stroke.amount
     return replace(sheet, painted=np.where(amounts > 0, STIFF, SOFT) ** np.abs(amounts))
