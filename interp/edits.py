@@ -69,9 +69,10 @@ class PartEdit(Record):
     first: Shapes = ()
     last: Shapes = ()
     depth: Annotated[float, Field(ge=-1000, le=1000)] = 1
+    traced: bool = False
 
     def for_engine(self) -> Part:
-        return Part((self.first, self.last), self.depth)
+        return Part((self.first, self.last), self.depth, self.traced)
 
 
 class StiffnessEdit(Record):

@@ -32,7 +32,7 @@ def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
         "name": span.name,
         "confidence": motion.confidence,
         "parts": {
-            ids[number]: {"first": part.shapes[0], "last": part.shapes[1], "depth": part.depth}
+            ids[number]: {"first": part.shapes[0], "last": part.shapes[1], "depth": part.depth, "traced": part.traced}
             for number, part in enumerate(motion.parts, 1)
         },
         "confidenceOf": {

@@ -18,6 +18,7 @@ PADDING = 16
 LINE_ART_GAP = 8
 DUST = 12  # picture pixels
 MOST_ISLANDS = 120
+SAME_PAINT = 9.0  # in Lab
 
 
 class KeysError(ValueError):

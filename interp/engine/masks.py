@@ -25,6 +25,12 @@ def blobs_of(mask: Mask, connectivity: int = 8) -> tuple[Indices, Indices]:
     return labels, np.r_[0, stats[1:, cv2.CC_STAT_AREA]]
 
 
+def hull_of(mask: Mask) -> Mask:
+    """The convex hull of a mask that is not empty."""
+    points = cv2.findNonZero(np.asarray(mask, np.uint8))
+    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), cv2.convexHull(points), 1)
+
+
 def nearest_of(mask: Mask) -> tuple[Floats, Indices]:
     """Each pixel's distance to a mask that is not empty, and the flat index of the nearest pixel in it."""
     away, labels = cv2.distanceTransformWithLabels(

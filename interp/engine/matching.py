@@ -90,8 +90,10 @@ def _agreed(match: Match, fixed: Mask, back: Match, pins: Floats) -> Match:
     spots = Spots.join([sheet.spots, theirs, sheet.locate(pins[:, 0])]), np.r_[weights, np.full(len(pins), HARD)]
     system = System(sheet.mesh).factor(sheet.mesh.areas * sheet.painted, springs + HARD * fixed, spots)
     # Where neither fits, the mesh has been pulled at by wrong lines, and would wobble. Its strain is evened out.
-    evened = (sheet.mesh.smooth(strain, EVENING) - strain for strain in sheet.mesh.strain(match.vertices))
-    forces = sheet.mesh.forces(*evened, sheet.mesh.areas * (1 - match.fit_around[sheet.mesh.triangles].mean(1) ** 2))
+    turn, shear = (sheet.mesh.smooth(strain, EVENING) - strain for strain in sheet.mesh.strain(match.vertices))
+    forces = sheet.mesh.forces(
+        turn, shear, sheet.mesh.areas * (1 - match.fit_around[sheet.mesh.triangles].mean(1) ** 2)
+    )
     shift = system.solve(forces + theirs.spread(weights[len(own) :, None] * gaps, len(springs))) * ~fixed[:, None]
     return replace(match, steps=np.concatenate([match.steps[:-1], [match.vertices + shift]]))
 

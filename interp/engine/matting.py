@@ -1,11 +1,11 @@
-"""The pixel work at a cut: lift a part off what is behind it, and paint in what it covered."""
+"""The pixel work at a cut: lift a part off what is behind it."""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, Mask, Pixels
+from interp.engine.arrays import Floats, Mask, Pixels
 from interp.engine.masks import disc, grown, nearest_of
 
 ALIKE = 24.0  # colours nearer than this cannot tell two parts apart
@@ -30,7 +30,7 @@ def find_pen(pixels: Pixels, rim: Mask, unit: float, rim_width: int) -> Pen | No
         return None
     ink = pixels[rim][dark > strong / 2]
     width = len(ink) / len(dark) * (rim_width + 1) * unit
-    if width < 0.6 * unit:
+    if width < 0.35 * unit:
         return None
     # A pixel of the key itself, so that a two-valued key gains no colour.
     depth = (255 - ink[:, :3].mean(1)) * ink[:, 3]
@@ -88,34 +88,3 @@ def free_of_paper(pixels: Pixels, edge: Mask, strength: Mask, paper: Pixels) -> 
     colour = (paper[:3] + (pixels[edge][:, :3] - paper[:3].astype(float)) / cover).round()
     fits = ((colour >= 0) & (colour <= 255)).all(1, keepdims=True)
     pixels[edge] = np.where(fits, np.c_[colour, (255 * cover).round()], pixels[edge])
-
-
-def paint_hidden(
-    pixels: Pixels, covered: Mask, whole: Mask, plain: Indices, lined: Mask, pen: Pen | None, *, two_valued: bool
-) -> None:
-    """Where `covered`, paint the piece's `whole` shape by extending its segments, and ink its lines.
-
-    `plain` numbers the segment wherever its paint can be taken up. `lined[a, b]` says if a line parts two of them.
-    """
-    if not plain.any():
-        pixels[..., 3][covered & ~whole] = 0
-        return
-    source = nearest_of(plain)[1]
-    paint = pixels.reshape(-1, 4)[source[covered]].astype(float)
-    segments, borders = plain.ravel()[source], np.zeros_like(covered)
-    borders[1:] = lined[segments[1:], segments[:-1]]
-    borders[:, 1:] |= lined[segments[:, 1:], segments[:, :-1]]
-
-    def distance(mask: Mask) -> Floats:
-        away = np.minimum(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE), 1e3)
-        return np.asarray((away if two_valued else cv2.GaussianBlur(away, (0, 0), 0.7))[covered])
-
-    depth = distance(~whole)
-    if pen:
-        ink = np.maximum(pen.width + 0.8 - depth, pen.width / 2 + 0.5 - distance(borders))
-        ink = ink > 0.5 if two_valued else ink.clip(0, 1)
-        # On clear paper the line takes nothing from the colour of what is not there.
-        paint[(paint[:, 3] == 0) & (ink > 0), :3] = pen.colour[:3]
-        paint += ink[:, None] * (pen.colour - paint)
-    paint[:, 3] *= np.clip(depth, 0, 1)
-    pixels[covered] = paint.round()

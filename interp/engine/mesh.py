@@ -87,10 +87,7 @@ class Mesh:
 
     def smooth(self, values: Floats, rounds: int = 1) -> Floats:
         """Average a value for each triangle, (F,), with the triangles around it."""
-        for _ in range(rounds):
-            at_vertices = self.incidence @ values / (3 * self.masses)
-            values = at_vertices[self.triangles] @ np.full(3, 1 / 3)
-        return values
+        return _smooth(self.triangles, self.areas, self.masses, values, rounds)
 
     def strain(self, vertices: Floats) -> tuple[Floats, Floats]:
         """Each triangle's map z -> turn * z + shear * conj(z), as two (F,) complex arrays.
@@ -121,6 +118,19 @@ class Mesh:
 def signed_areas(vertices: Floats, triangles: Indices) -> Floats:
     a, b, c = as_complex(vertices)[triangles].T
     return np.asarray(((b - a).conj() * (c - a)).imag / 2)
+
+
+@compiled
+def _smooth(triangles: Indices, areas: Floats, masses: Floats, values: Floats, rounds: int) -> Floats:
+    values, sums = values.copy(), np.zeros(len(masses), values.dtype)
+    for _ in range(rounds):
+        sums[:] = 0
+        for f in range(len(triangles)):
+            for c in range(3):
+                sums[triangles[f, c]] += values[f] * (areas[f] / (9 * masses[triangles[f, c]]))
+        for f in range(len(triangles)):
+            values[f] = sums[triangles[f, 0]] + sums[triangles[f, 1]] + sums[triangles[f, 2]]
+    return values
 
 
 @compiled

@@ -1,28 +1,31 @@
 """Find the parts that go their own way: what one sheet could not carry to its place, but both keys show whole."""
 
 from collections import deque
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, Mask, both_keys
-from interp.engine.contours import NEAR_LOOKS, Contours
+from interp.engine.arrays import Floats, Indices, Mask, both_keys, lengths
+from interp.engine.contours import NEAR_LOOKS
+from interp.engine.drawing import SAME_PAINT
 from interp.engine.masks import blobs_of, grown, shrunk
 from interp.engine.match import Match
-from interp.engine.parts import Part
-from interp.engine.placing import best_placing
+from interp.engine.parts import RIGID, Part
+from interp.engine.placing import Placing, best_placing
 from interp.engine.regions import with_what_hangs
 from interp.engine.sheet import Sheet
 
-SAME_PAINT = 9.0  # in Lab
 OFF_COLOUR, OFF_LINE = 0.4, 0.5  # shares of a segment that may miss before it counts as left behind
 MOSTLY_STILL, TRACED = 0.3, 0.5  # shares of the mesh, and of a segment and its border
 SMALLEST, LARGEST = 0.008, 0.5  # shares of the figure
-MOST_GROUPS, MOST_OFFERS = 3, 10
+MOST_GROUPS, MOST_OFFERS, MOST_PARTS = 3, 12, 3
+LEAST_WAY = 0.07  # as a share of the figure's length
+SLIP = 3.0  # the misfit that it costs to slip by the figure's length
 FITS = 0.55  # what already fits this well cannot gain enough from a cut
-WORST_FIT = 1.25
+WORST_FIT = 0.8
 
 
 class Segments(NamedTuple):
@@ -34,50 +37,92 @@ class Segments(NamedTuple):
     of_contours: Indices  # the segment that each contour point faces
     traced: Mask  # much of it and of its border is the same in both keys
     lost: Mask
+    landing: Indices  # the other key's segment that takes most of it, for that segment's size
+
+
+class Offer(NamedTuple):
+    """Segments of each key that may be one part."""
+
+    numbers: tuple[Indices, Indices]
+    placing: Placing
+    doubt: float
 
 
 def find_parts(matches: tuple[Match, Match]) -> list[Part]:
     """Likely parts, best first. Whether each really helps is for the caller to try."""
-    sheets, segments = [match.sheet for match in matches], both_keys(lambda side: _segments(matches[side]))
-    groups = [_groups(sheet, each) for sheet, each in zip(sheets, segments, strict=True)]
-    choices = [
-        [(k, each) for k, group in enumerate(groups[s]) for each in _choices(segments[s], group)] for s in (0, 1)
-    ]
-    offers: list[tuple[float, float, int, int, tuple[Indices, Indices]]] = []
-    tried, fits = set(), [match.fit for match in matches]
-    waiting = deque(((a, b), (first, last)) for (a, first), (b, last) in product(*choices))
+    segments = both_keys(lambda side: _segments(matches[side]))
+    offers: list[Offer] = []
+    tried, waiting = set(), deque(_couples(matches, segments))
     while waiting and len(offers) < MOST_OFFERS:
-        (a, b), (first, last) = waiting.popleft()
-        alike = np.linalg.norm(segments[0].colours[first, None] - segments[1].colours[last], axis=2) < SAME_PAINT
-        both = first[alike.any(1)], last[alike.any(0)]
-        areas = [each.areas[numbers].sum() for each, numbers in zip(segments, both, strict=True)]
-        mine, theirs = (_contours(sheets[side], segments[side], both[side]) for side in (0, 1))
-        name = tuple(numbers.tobytes() for numbers in both)
-        smallest = max(0.6 * max(areas), SMALLEST * segments[0].areas[1:].sum())
-        if name in tried or min(areas) < smallest or min(len(mine.points), len(theirs.points)) < 12:
-            continue
+        numbers = _alike(segments, waiting.popleft())
+        name = tuple(tuple(each.tolist()) for each in numbers)
+        if name not in tried and (offer := _offer(matches, segments, numbers)):
+            offers.append(offer)
+            waiting.appendleft(_coming_along(matches, segments, offer))
         tried.add(name)
-        if np.mean([fits[side][np.isin(segments[side].of_contours, both[side])].mean() for side in (0, 1)]) > FITS:
-            continue
-        placing = best_placing(mine, theirs)
-        # Of two that fit alike, the larger explains more.
-        offers.append((placing.misfit, -0.3 * np.log(min(areas)), a, b, both))
-        # Try again without what does not come along, such as background that the part uncovers.
-        landed = sheets[1].drawing.read(sheets[1].drawing.segments, placing(segments[0].points[both[0]]))
-        came = sheets[0].drawing.read(sheets[0].drawing.segments, placing.inverse()(segments[1].points[both[1]]))
-        along = [
-            np.linalg.norm(segments[side].colours[both[side]] - segments[1 - side].colours[under], axis=1) < SAME_PAINT
-            for side, under in enumerate((landed, came))
-        ]
-        waiting.appendleft(((a, b), (both[0][along[0]], both[1][along[1]])))
-    parts: list[Part] = []
-    taken: set[tuple[int, int]] = set()
-    for misfit, _, a, b, both in sorted(offers, key=lambda offer: offer[0] + offer[1]):
-        if misfit < WORST_FIT and not taken & {(0, a), (1, b)}:
-            taken |= {(0, a), (1, b)}
-            clicks = [_clicks(sheets[side], segments[side], both[side]) for side in (0, 1)]
-            parts.append(Part((clicks[0], clicks[1]), depth=len(parts) + 1))
-    return parts
+    chosen: list[Offer] = []
+    for offer in sorted(offers, key=lambda offer: offer.doubt):
+        clash = any(np.isin(offer.numbers[side], each.numbers[side]).any() for each in chosen for side in (0, 1))
+        if offer.placing.misfit < WORST_FIT and not clash:
+            chosen.append(offer)
+    clicks = [
+        [_clicks(matches[k].sheet, segments[k], offer.numbers[k]) for k in (0, 1)] for offer in chosen[:MOST_PARTS]
+    ]
+    return [Part((first, last), len(clicks) - place) for place, (first, last) in enumerate(clicks)]
+
+
+def _couples(matches: tuple[Match, Match], segments: tuple[Segments, Segments]) -> list[tuple[Indices, Indices]]:
+    """What was left behind in one key, with what was left behind in the other, and with what it landed on."""
+    first, last = (
+        [each for group in _groups(match.sheet, own) for each in _choices(own, group)]
+        for match, own in zip(matches, segments, strict=True)
+    )
+    landings = [(each, segments[0].landing[each]) for each in first if len(each) == 1]
+    landings += [(segments[1].landing[each], each) for each in last if len(each) == 1]
+    return [*landings, *product(first, last)]
+
+
+def _alike(segments: tuple[Segments, Segments], numbers: tuple[Indices, Indices]) -> tuple[Indices, Indices]:
+    first, last = (each[each > 0] for each in numbers)
+    alike = np.linalg.norm(segments[0].colours[first, None] - segments[1].colours[last], axis=2) < SAME_PAINT
+    return first[alike.any(1)], last[alike.any(0)]
+
+
+def _offer(
+    matches: tuple[Match, Match], segments: tuple[Segments, Segments], numbers: tuple[Indices, Indices]
+) -> Offer | None:
+    areas = [segments[side].areas[numbers[side]].sum() for side in (0, 1)]
+    faced = [np.isin(segments[side].of_contours, numbers[side]) for side in (0, 1)]
+    if min(areas) < max(0.6 * max(areas), SMALLEST * segments[0].areas[1:].sum()) or min(map(np.sum, faced)) < 12:
+        return None
+    if np.mean([matches[side].fit[faced[side]].mean() for side in (0, 1)]) > FITS:
+        return None
+    # Only the nearest looks count, since the others depend on what lies behind a part.
+    first, last = (match.sheet.contours.pick(own) for match, own in zip(matches, faced, strict=True))
+    first, last = (replace(each, looks=each.looks[:, :NEAR_LOOKS]) for each in (first, last))
+    placing = best_placing(first, last)
+    # A limb has an end that stays about where the body takes it. Only what keeps its shape may have flown free.
+    carried = matches[0].sheet.spots.pick(faced[0]).on(matches[0].vertices)
+    gaps = lengths(placing(first.points) - carried) / matches[0].other.drawing.figure_size
+    slip = SLIP * gaps.min()
+    # What the sheet already takes to about the right place has nothing to gain from a cut.
+    misfit = placing.misfit + slip * (placing.misfit > RIGID) if gaps.max() > LEAST_WAY else np.inf
+    # Of two that fit alike, the nearer is meant, and the larger explains more.
+    return Offer(numbers, placing._replace(misfit=misfit), placing.misfit + slip - 0.2 * np.log(min(areas)))
+
+
+def _coming_along(
+    matches: tuple[Match, Match], segments: tuple[Segments, Segments], offer: Offer
+) -> tuple[Indices, Indices]:
+    """The offer without what does not come along, such as background that the part uncovers."""
+
+    def along(side: int, placing: Placing) -> Indices:
+        numbers, there = offer.numbers[side], matches[side].other.drawing
+        under = there.read(there.segments, placing(np.nan_to_num(segments[side].points[numbers])))
+        unlike = np.linalg.norm(segments[side].colours[numbers] - segments[1 - side].colours[under], axis=1)
+        return np.asarray(numbers[unlike < SAME_PAINT])
+
+    return along(0, offer.placing), along(1, offer.placing.inverse())
 
 
 def paint_missed(match: Match) -> tuple[Indices, Indices, Floats, Mask]:
@@ -123,7 +168,15 @@ def _segments(match: Match) -> Segments:
         # Before a still background a sheet stretches to follow a figure, so all that changed counts as left behind.
         lost = ~traced
     lost &= areas < LARGEST * areas[1:].sum()
-    return Segments(areas, colours, inside, facing, traced, lost & np.isfinite(inside[:, 0]) & (np.arange(count) > 0))
+    lost &= np.isfinite(inside[:, 0]) & (np.arange(count) > 0)
+    theirs = match.other.drawing
+    under = theirs.read(theirs.segments, sheet.locate(points[lost[numbers]]).on(match.vertices))
+    sizes = np.bincount(theirs.segments.ravel())
+    shares = np.zeros((count, len(sizes)), np.float32)
+    np.add.at(shares, (numbers[lost[numbers]], under), (under > 0) / sizes[under])
+    # A fleck that is covered whole is not its counterpart.
+    shares *= sizes > 0.6 * areas[:, None]
+    return Segments(areas, colours, inside, facing, traced, lost, shares.argmax(1))
 
 
 def _borders(labels: Indices) -> Mask:
@@ -143,12 +196,6 @@ def _choices(segments: Segments, group: Indices) -> list[Indices]:
     """The whole group, and its largest segments alone, since a limb often drags its neighbours into the group."""
     largest = group[np.argsort(-segments.areas[group])[:2]]
     return [group, *largest[:, None]] if len(group) > 1 else [group]
-
-
-def _contours(sheet: Sheet, segments: Segments, numbers: Indices) -> Contours:
-    """The points that face these segments, with only the looks that do not depend on what lies behind a part."""
-    contours = sheet.contours.pick(np.isin(segments.of_contours, numbers))
-    return Contours(contours.points, contours.normals, contours.looks[:, :NEAR_LOOKS], contours.levels)
 
 
 def _clicks(sheet: Sheet, segments: Segments, numbers: Indices) -> list[list[tuple[float, float]]]:

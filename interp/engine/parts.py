@@ -10,7 +10,7 @@ from interp.engine.arrays import Floats, Indices, Mask, lengths
 from interp.engine.contours import NEAR_LOOKS, Contours
 from interp.engine.drawing import Drawing
 from interp.engine.likeness import UNLIKE
-from interp.engine.masks import blobs_of, disc, grown, nearest_of, shrunk
+from interp.engine.masks import blobs_of, disc, grown, hull_of, nearest_of, shrunk
 from interp.engine.mesh import Mesh
 from interp.engine.placing import best_placing
 from interp.engine.regions import Shape
@@ -26,6 +26,7 @@ LOOSE = 30.0  # study pixels: a part with no point that stays this near its plac
 class Part:
     shapes: tuple[Sequence[Shape], Sequence[Shape]]  # what picks it out in each key; it may be missing from one
     depth: float = 1.0  # the body is at 0, and higher is nearer
+    traced: bool = False  # its closed shapes are its exact outline, and not loose lassos
 
 
 def cut_parts(
@@ -115,12 +116,28 @@ def _pieces(sheet: Sheet, owners: Indices, order: list[int]) -> list[Piece]:
     figure, pieces = sheet.drawing.figure, []
     for place, number in enumerate(order):
         seen = figure & (owners == number)
+        if sheet.drawing.line_art and place + 1 < len(order):
+            seen &= 1 - _gaps(sheet.drawing, seen, figure & np.isin(owners, order[place + 1 :]))
         whole = seen.copy()
         for front in order[place + 1 :]:
             whole |= _hidden(seen, figure & (owners == front), is_limb=number != BODY)
         covered = sheet.drawing.read(grown(whole, INK_REACH + 2), sheet.mesh.lattice()).any(1)
         pieces.append(Piece(number, seen, whole, np.flatnonzero(covered)))
     return pieces
+
+
+def _gaps(drawing: Drawing, seen: Mask, front: Mask) -> Mask:
+    """The paper between a limb and the body, which line art does not tell from the body itself."""
+    gaps = np.zeros_like(seen)
+    for segment in np.unique(drawing.segments[(seen & grown(front, 2)) > 0]):
+        own: Mask = seen & (drawing.segments == segment)
+        rim = grown(own, 1) - own
+        if np.count_nonzero(rim & front) > 0.35 * cv2.countNonZero(rim) and own.sum() < 0.5 * front.sum():
+            beside = seen & grown(own, 2) & ~own
+            # A bit of the body that shows past a limb has the body around it, not along one side.
+            if beside.any() and np.count_nonzero(own & hull_of(beside)) < 0.5 * own.sum():
+                gaps |= own
+    return gaps
 
 
 def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
@@ -136,10 +153,10 @@ def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
         width = min(int(1.5 * cv2.distanceTransform(cover, cv2.DIST_L2, 3).max()) + 4, 200)
         reach = cv2.distanceTransform(1 - seen, cv2.DIST_L2, 3) <= width
         bridged = cv2.distanceTransform(np.pad(reach, width, "edge").view(np.uint8), cv2.DIST_L2, 3) > width - 1
-        behind: Mask = _hull(beside) & bridged[width:-width, width:-width]
+        behind: Mask = hull_of(beside) & bridged[width:-width, width:-width]
         runs = blobs_of(grown(beside, 2))[0]
         for run in range(1, runs.max() + 1):
-            behind |= _hull(beside & (runs == run))
+            behind |= hull_of(beside & (runs == run))
         if is_limb:
             # A limb needs a round root, or it comes away from the body as it swings.
             thickness = cv2.distanceTransform(seen, cv2.DIST_L2, 3).max()
@@ -149,17 +166,13 @@ def _hidden(seen: Mask, front: Mask, *, is_limb: bool) -> Mask:
     return hidden
 
 
-def _hull(mask: Mask) -> Mask:
-    return cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.argwhere(mask)[:, ::-1].astype(np.int32)), 1)
-
-
 def _slip(mesh: Mesh, matched: Floats, mine: Contours, theirs: Contours, other: Drawing, there: Mask) -> Floats:
     """(V,) in study pixels: how far the part, going its own way, leaves each vertex's place on the body."""
     own_way = best_placing(mine, theirs)
     away = other.read(nearest_of(there & other.figure)[0], matched)
     slip = away + 0.5 * lengths(own_way(mesh.vertices) - matched) / other.unit
-    # Only something that keeps its shape is believed to have flown free.
-    return np.asarray(slip if own_way.misfit < RIGID else LOOSE * slip / (LOOSE + slip))
+    # Only something that keeps its shape is believed to have flown free, unless the body is a whole scene.
+    return np.asarray(slip if own_way.misfit < RIGID or other.paper is None else LOOSE * slip / (LOOSE + slip))
 
 
 def _joints(

@@ -1,12 +1,14 @@
 """Lay each figure roughly over its counterpart, since CPD only finds what is near and turned by little."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from interp.engine.arrays import Floats, Indices, Mask, as_complex, as_points
 from interp.engine.contours import LEVELS, Contours
-from interp.engine.likeness import attract, misfit
+from interp.engine.cpd import Posterior
+from interp.engine.likeness import attract, misfit, overlay
 from interp.engine.outline import NO_PINS
 from interp.engine.sheet import BODY, Sheet
 
@@ -20,6 +22,8 @@ PIN_HEED = 0.25
 POOR_FIT = 1.8
 FEWEST_POINTS = 16
 MOST_FIGURES = 8
+
+Draw = Callable[[Contours, Contours, float], Posterior]
 
 
 class Placing(NamedTuple):
@@ -118,25 +122,29 @@ def best_placing(
     first, last = _few(first), _few(last)
     stay = _judged(STAY, first, last)
     starts = (Placing(turn, centres[1] - turn * centres[0]) for turn in scale * np.exp(1j * TURNS))
-    tries = [_settle(start, first, last, pins, (0.5, 0.35, 0.25)) for start in starts]
+    tries = [_settle(start, first, last, pins, (0.5, 0.35, 0.25), overlay) for start in starts]
 
     def doubted(placing: Placing) -> float:
         missed = np.linalg.norm(placing(pins[:, 0]) - pins[:, 1], axis=1).sum() / max(len(pins), 1) / _radius(last)
         return float(placing.misfit + TURNING_DOUBT * abs(np.angle(placing.turn)) + heed * missed)
 
     finalists = [tries[0], *sorted(tries[1:], key=doubted)[:2]]
-    best = min((_settle(placing, first, last, pins, (0.25, 0.18, 0.12, 0.1)) for placing in finalists), key=doubted)
+    best = min(
+        (_settle(placing, first, last, pins, (0.25, 0.18, 0.12, 0.1), attract) for placing in finalists), key=doubted
+    )
     # A ball that spins on the spot keeps its outline, which is no reason to hold it.
     if anchored and not (abs(np.angle(best.turn)) > 0.15 and best.misfit + SPINNING_DOUBT < stay.misfit):
         return stay
     return min(stay, best, key=doubted)
 
 
-def _settle(placing: Placing, first: Contours, last: Contours, pins: Floats, widths: tuple[float, ...]) -> Placing:
+def _settle(
+    placing: Placing, first: Contours, last: Contours, pins: Floats, widths: tuple[float, ...], draw: Draw
+) -> Placing:
     """Rigid CPD, with `widths` as shares of the figure's radius."""
     sources = as_complex(np.concatenate([first.points, pins[:, 0]]))
     for width in widths:
-        pull = attract(placing.of(first), last, width * _radius(last))
+        pull = draw(placing.of(first), last, width * _radius(last))
         goals = as_complex(np.concatenate([pull.goal, pins[:, 1]]))
         weights = np.r_[pull.mass + 1e-6, np.full(len(pins), 0.01 * len(pull.mass))]
         source, goal = np.average(sources, weights=weights), np.average(goals, weights=weights)

@@ -16,10 +16,14 @@ CLICK = 4.0  # study pixels
 MOST_CUT = 0.3
 
 
-def select(drawing: Drawing, shapes: Sequence[Shape]) -> Mask:
+def select(drawing: Drawing, shapes: Sequence[Shape], *, traced: bool = False) -> Mask:
     """The study pixels that the shapes pick out, each given in picture pixels."""
     chosen = np.zeros_like(drawing.figure)
-    for shape in shapes:
+    exact = [shape for shape in shapes if traced and len(shape) > 3 and shape[0] == shape[-1]]
+    if exact:
+        # Filled together, so that one inside another is a hole.
+        cv2.fillPoly(chosen, [drawing.to_study(np.array(shape, float)).astype(np.int32) for shape in exact], 1)
+    for shape in (shape for shape in shapes if shape not in exact):
         points = drawing.to_study(np.array(shape, float))
         path = lengths(np.diff(points, axis=0)).sum()
         if path < CLICK:

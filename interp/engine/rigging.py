@@ -1,22 +1,25 @@
 """From two whole sheets to two matched ones, with their parts cut and their stiffness painted."""
 
-from collections.abc import Callable, Hashable, MutableMapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from interp.engine.arrays import Floats, both_keys, lengths
+from interp.engine.foreground import find_figures, has_rich_background
 from interp.engine.match import Match
 from interp.engine.matching import Matcher, match_keys
 from interp.engine.parting import find_parts, paint_missed
 from interp.engine.parts import Part, cut_parts
 from interp.engine.regions import Shape, select
 from interp.engine.settling import around_marks, around_parts
-from interp.engine.sheet import Sheet
+from interp.engine.sheet import BODY, Sheet
 
-LEAST_GAIN, LEAST_FIT, STRAY_FIT = 0.3, 0.6, 0.45
-MOST_MISSED = 0.65  # of the paint that lands on another colour without the cut
+LEAST_GAIN, LEAST_FIT, STRAY_FIT = 0.27, 0.6, 0.45
+NEARLY, ONE_SIDED = 0.2, 0.12  # by how much a second try, and the worse of the two keys, may miss those
+MOST_MISSED = 0.9  # of the paint that lands on another colour without the cut
 STIFF, SOFT = 400.0, 0.02
 
 
@@ -75,20 +78,35 @@ def rig(
 def _with_parts(whole: Rig, parts: Sequence[Part]) -> Rig:
     if not parts:
         return whole
-    regions = both_keys(lambda side: [select(whole.sheets[side].drawing, part.shapes[side]) for part in parts])
+    regions = both_keys(
+        lambda side: [select(whole.sheets[side].drawing, part.shapes[side], traced=part.traced) for part in parts]
+    )
     cut = cut_parts(whole.sheets, regions, [part.depth for part in parts], [m.vertices for m in whole.matches])
     settled = both_keys(lambda side: around_parts(whole.matches[side], cut[side], cut[1 - side]))
     return Rig(match_keys(cut, settled=settled), parts)
 
 
 def _with_found_parts(whole: Rig) -> Rig:
-    likely = find_parts(whole.matches)
-    if not likely:
-        return whole
+    def guesses() -> Iterator[list[Part]]:
+        yield find_parts(whole.matches)
+        if all(map(has_rich_background, whole.matches)):
+            yield from find_figures(whole.matches)
+
+    cuts = (_with_those_that_help(whole, likely) for likely in guesses() if likely)
+    return next((cut for cut in cuts if cut.parts), whole)
+
+
+def _with_those_that_help(whole: Rig, likely: list[Part]) -> Rig:
     tried = _with_parts(whole, likely)
-    kept = [_trimmed(part, tried) for number, part in enumerate(likely, 1) if _helps(whole, tried, number)]
+    margins = [_margin(whole, tried, number + 1) for number in range(len(likely))]
+    kept = [_trimmed(part, tried) for part, margin in zip(likely, margins, strict=True) if margin > 0]
+    if not kept and len(likely) > 1 and max(margins) > -NEARLY:
+        # A wrong part spoils its neighbour's fit, so the best has a try of its own.
+        kept = [likely[int(np.argmax(margins))]]
     rigs = [tried] if kept == likely else [tried, _with_parts(whole, kept)]
-    sound = [each for each in rigs if each.parts and all(_helps(whole, each, n + 1) for n in range(len(each.parts)))]
+    sound = [
+        each for each in rigs if each.parts and all(_margin(whole, each, n + 1) > 0 for n in range(len(each.parts)))
+    ]
     if not sound:
         return whole
     # Lines can fit while a piece of paint has been left behind, which would show as a hole.
@@ -110,24 +128,27 @@ def _trimmed(part: Part, cut: Rig) -> Part:
         own = (fit[faced == sheet.drawing.read(segments, np.array(click))] for click in clicks)
         return [click for click, each in zip(clicks, own, strict=True) if len(each) < 12 or each.mean() > STRAY_FIT]
 
-    return replace(part, shapes=(fitting(0), fitting(1)))
+    return part if part.traced else replace(part, shapes=(fitting(0), fitting(1)))
 
 
-def _helps(whole: Rig, cut: Rig, number: int) -> bool:
-    """Whether a part fits well in both keys, clearly better than it did uncut, and not by leaving its limb behind."""
-    gains = []
+def _margin(whole: Rig, cut: Rig, number: int) -> float:
+    """Positive if a part fits well in both keys, clearly better than it did uncut, and not by leaving its limb behind."""
+    scores = []
     for side, sheet in enumerate(cut.sheets):
         own, points = sheet.point_parts == number, sheet.contours.points
         if not own.any() or own.all():
-            return False
+            return -np.inf
         before, after = whole.matches[side].fit, cut.matches[side].fit
         centre = sheet.joint_of(number)
         beside = lengths(points[~own, None] - (points[own][::3] if centre is None else centre)).min(1)
-        around = after[~own][np.argsort(beside)[:40]].mean()
-        if min(after[own].mean(), around) < LEAST_FIT:
-            return False
-        gains.append((after - before).sum() / own.sum())
-    return bool(min(gains) > 0 and np.mean(gains) > LEAST_GAIN)
+        # Of the gain around it, each part is given what lies nearest.
+        parted = np.flatnonzero(sheet.point_parts != BODY)
+        near = sheet.point_parts[parted[KDTree(points[parted]).query(points)[1]]] == number
+        scores.append(
+            (after[own].mean(), after[~own][np.argsort(beside)[:40]].mean(), (after - before)[near].sum() / own.sum())
+        )
+    least = np.array([LEAST_FIT, LEAST_FIT, LEAST_GAIN])
+    return float((np.minimum(np.mean(scores, 0), np.min(scores, 0) + ONE_SIDED) - least).min())
 
 
 def _paint(rigged: Rig, side: int, strokes: Sequence[Stiffness]) -> Sheet:

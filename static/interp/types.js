@@ -16,7 +16,7 @@
 
 /** @typedef {{ first: Point, last: Point }} Pin */
 /** @typedef {{ side: number, point: Point, places: [number, number, number][], reach: number, beneath?: boolean, segment?: Point | null }} Anchor */
-/** @typedef {{ first: Point[][], last: Point[][], depth: number }} Part Clicks, strokes and lassos on each key. */
+/** @typedef {{ first: Point[][], last: Point[][], depth: number, traced?: boolean }} Part Clicks, strokes and lassos on each key. */
 /** @typedef {{ side: number, points: Point[], radius: number, amount: number }} Stiffness */
 
 /**

@@ -46,6 +46,14 @@ def doll(arm=0.0, stride=14.0, x=0.0, ball=None, *, smooth=True, line_art=False,
     return cv2.resize(pixels, SIZE, interpolation=cv2.INTER_AREA)
 
 
+def foliage(seed=0):
+    """A background with detail at every scale."""
+    random = np.random.default_rng(seed)
+    grain = sum(cv2.resize(random.normal(size=(cells, cells, 3)), SIZE, interpolation=2) for cells in (6, 24, 90))
+    scene = (120, 140, 100) + 22 * grain[..., :1] + 7 * grain
+    return cv2.cvtColor(scene.clip(0, 255).astype(np.uint8), cv2.COLOR_RGB2RGBA)
+
+
 def street():
     """A painted background with a graded sky."""
     random, scene = np.random.default_rng(0), np.full((*SIZE[::-1], 4), 255, np.uint8)
