@@ -11,7 +11,7 @@ import numpy as np
 from interp.engine.arrays import Floats, Indices, Mask, both_keys, lengths
 from interp.engine.contours import NEAR_LOOKS
 from interp.engine.drawing import SAME_PAINT
-from interp.engine.masks import blobs_of, grown, shrunk
+from interp.engine.masks import blobs_of, grown, hull_of, shrunk
 from interp.engine.match import Match
 from interp.engine.parts import RIGID, Part
 from interp.engine.placing import Placing, best_placing
@@ -65,10 +65,20 @@ def find_parts(matches: tuple[Match, Match]) -> list[Part]:
         clash = any(np.isin(offer.numbers[side], each.numbers[side]).any() for each in chosen for side in (0, 1))
         if offer.placing.misfit < WORST_FIT and not clash:
             chosen.append(offer)
+    chosen = [offer for offer in chosen if not any(_cuts_into(matches, each, offer) for each in chosen)]
     clicks = [
         [_clicks(matches[k].sheet, segments[k], offer.numbers[k]) for k in (0, 1)] for offer in chosen[:MOST_PARTS]
     ]
     return [Part((first, last), len(clicks) - place) for place, (first, last) in enumerate(clicks)]
+
+
+def _cuts_into(matches: tuple[Match, Match], front: Offer, back: Offer) -> bool:
+    """Whether `back` only seems to go its own way because `front` passes over it and takes a bite out of it."""
+    shares = np.zeros(2)
+    for side, match in enumerate(matches):
+        one, other = (np.isin(match.sheet.drawing.segments, each.numbers[side]) for each in (front, back))
+        shares += hull_of(other)[one].mean() / 2, hull_of(one)[other].mean() / 2
+    return bool(shares[0] > max(0.2, 1.5 * shares[1]))
 
 
 def _couples(matches: tuple[Match, Match], segments: tuple[Segments, Segments]) -> list[tuple[Indices, Indices]]:
