@@ -29,9 +29,9 @@ class Format(StrEnum):
         return {"zip": "PNG sequence", "gif": "GIF", "webp": "WebP"}[self]
 
 
-def file_stem(name: str) -> str:
-    """A span's name as every system accepts it for a file."""
-    return re.sub(r"[^\w-]+", "_", name)[:60].strip("_") or "span"
+def file_stem(name: str, otherwise: str = "span") -> str:
+    """A name as every system accepts it for a file."""
+    return re.sub(r"[^\w-]+", "_", name)[:60].strip("_") or otherwise
 
 
 def write_sequence(path: Path, stem: str, drawings: Iterable[Pixels]) -> None:
@@ -42,12 +42,19 @@ def write_sequence(path: Path, stem: str, drawings: Iterable[Pixels]) -> None:
 
 def write_animation(path: Path, kind: Format, drawings: Sequence[Pixels], exposure: int, *, bounce: bool) -> None:
     """Each drawing is held for `exposure` frames. With `bounce` the animation runs there and back."""
-    images = _paletted(drawings) if kind == Format.GIF else [Image.fromarray(drawing) for drawing in drawings]
-    if bounce:
-        images += images[-2:0:-1]
+    shown = [*drawings, *drawings[-2:0:-1]] if bounce else drawings
+    write_timed(path, kind, shown, [exposure / FRAME_RATE] * len(shown))
+
+
+def write_timed(path: Path, kind: Format, drawings: Sequence[Pixels], seconds: Sequence[float]) -> None:
+    """A looping animation that shows each drawing for its own time."""
+    distinct = {id(drawing): drawing for drawing in drawings}
+    encoded = _paletted(list(distinct.values())) if kind == Format.GIF else map(Image.fromarray, distinct.values())
+    image_of = dict(zip(distinct, encoded, strict=True))
+    images = [image_of[id(drawing)] for drawing in drawings]
     # Rounding the running total keeps the speed right in GIF's hundredths of a second.
     tick = 10 if kind == Format.GIF else 1
-    ends = np.round(np.arange(len(images) + 1) * exposure * 1000 / FRAME_RATE / tick).astype(int) * tick
+    ends = np.round(np.cumsum([0, *seconds]) * 1000 / tick).astype(int) * tick
     timing = {"save_all": True, "append_images": images[1:], "duration": np.diff(ends).tolist(), "loop": 0}
     if kind == Format.WEBP:
         images[0].save(path, "WEBP", lossless=True, quality=30, method=1, **timing)

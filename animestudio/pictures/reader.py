@@ -6,6 +6,8 @@ colour profile or gamma the file declares, because a painter's colour model is a
 
 import io
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,7 +24,7 @@ _PSD_HEADER = struct.Struct(">4s10xII")  # signature, height, width
 _PNG_DEPTH_OFFSET = 24
 _TGA_DEPTH_OFFSET = 16
 
-# Pillow's own guard starts below MAX_SIDE squared, and `_check_size` gives the clearer refusal.
+# Pillow's own guard starts below MAX_SIDE squared, and `check_size` gives the clearer refusal.
 Image.MAX_IMAGE_PIXELS = None
 
 
@@ -52,10 +54,15 @@ def _read(stream: BinaryIO, name: str) -> NDArray[np.uint8]:
     stream.seek(0)
     if not header:
         raise PictureError(f"{name} is an empty file.")
+    with explained(name):
+        return (_read_psd if header.startswith(b"8BPS") else _read_flat)(stream, header, name)
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Turn whatever a decoder raises into a PictureError."""
     try:
-        if header.startswith(b"8BPS"):
-            return _read_psd(stream, header, name)
-        return _read_flat(stream, header, name)
+        yield
     except PictureError:
         raise
     except UnidentifiedImageError as error:
@@ -66,14 +73,14 @@ def _read(stream: BinaryIO, name: str) -> NDArray[np.uint8]:
         raise PictureError(f"{name} is damaged or incomplete ({error}).") from error
 
 
-def _check_size(width: int, height: int, name: str) -> None:
+def check_size(width: int, height: int, name: str) -> None:
     if max(width, height) > MAX_SIDE:
         raise PictureError(f"{name} is {width:,} × {height:,} px, and the limit is {MAX_SIDE:,} px a side.")
 
 
 def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
     _, height, width = _PSD_HEADER.unpack_from(header)
-    _check_size(width, height, name)
+    check_size(width, height, name)
 
     from psd_tools import PSDImage  # Slow to import, and most pictures do not need it.
     from psd_tools.constants import ColorMode, Compression, Resource
@@ -97,7 +104,7 @@ def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
 
 def _read_flat(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
     with Image.open(stream, formats=_PILLOW_FORMATS) as image:
-        _check_size(image.width, image.height, name)
+        check_size(image.width, image.height, name)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         if image.format == "PNG":

@@ -1,8 +1,11 @@
-"""The one writer of PNG files."""
+"""The one writer of PNG and TGA files."""
+
+import io
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 
 def png_bytes(rgba: NDArray[np.uint8]) -> bytes:
@@ -15,3 +18,10 @@ def png_bytes(rgba: NDArray[np.uint8]) -> bytes:
     if not encoded:
         raise ValueError(f"A picture of shape {rgba.shape} cannot be written as PNG.")
     return data.tobytes()
+
+
+def tga_bytes(rgba: NDArray[np.uint8]) -> bytes:
+    """Encode (height, width, 4) opaque pixels as paint programs expect a cel: 24 bits, run-length coded."""
+    stream = io.BytesIO()
+    Image.fromarray(rgba).convert("RGB").save(stream, "TGA", compression="tga_rle")
+    return stream.getvalue()

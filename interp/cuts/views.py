@@ -1,0 +1,177 @@
+"""The list of cuts, a cut's page, and what they ask to have done."""
+
+import re
+from collections.abc import Callable
+from functools import partial, wraps
+from threading import Semaphore
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.http import require_POST
+from pydantic import ValidationError
+
+from animestudio.jobs import JobError, start_job
+from animestudio.pictures.reader import PictureError
+from animestudio.projects.access import View, requires, user_of
+from animestudio.projects.models import Project, Role
+from interp.cuts import editing
+from interp.cuts.actions import MOST_COMMENT, read_action
+from interp.cuts.assembling import USUAL_COUNT
+from interp.cuts.document import MOST_FRAMES, USUAL_SIZE, CutError
+from interp.cuts.forms import ExportForm, ImportForm
+from interp.cuts.importing import keep_pieces
+from interp.cuts.models import Cut
+from interp.cuts.state import cut_state
+from interp.cuts.store import SHRINKS, Store
+from interp.engine.timing import MOST_INBETWEENS
+from interp.forms import NameForm
+
+PAGE_SIZE = 60
+# A browser asks for six cels at once, and a large one takes hundreds of megabytes while it is made.
+_shrinking = Semaphore(3)
+
+
+def _refusing(view: Callable[..., HttpResponse]) -> View:
+    @require_POST
+    @wraps(view)
+    def answered(*args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return view(*args, **kwargs)
+        except (CutError, JobError, PictureError) as error:
+            return JsonResponse({"error": str(error)}, status=400)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            return JsonResponse({"error": ": ".join([*map(str, problem["loc"][:1]), problem["msg"]])}, status=400)
+        except Cut.DoesNotExist:
+            raise Http404 from None
+
+    return answered
+
+
+@requires(Role.VIEWER)
+@never_cache
+def cuts(request: HttpRequest, project: Project) -> HttpResponse:
+    page = Paginator(project.cuts.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "project": project,
+        "page": page,
+        "cards": [_card(cut) for cut in page],
+        "count": USUAL_COUNT,
+        "most_inbetweens": MOST_INBETWEENS,
+    }
+    return render(request, "cuts/list.html", context)
+
+
+def _card(cut: Cut) -> dict[str, Any]:
+    document = editing.document_of(cut)
+    layers = [layer for _, layer in document.stacked() if not layer.background]
+    keys = [layer.keys[key].picture for layer in layers for key in layer.order]
+    pictures = [picture for picture in keys if picture][:2] or sorted(document.pictures)[:1]
+    return {
+        "cut": cut,
+        "thumbnails": [reverse("pictures:thumbnail", args=[cut.project_id, picture]) for picture in pictures],
+        "layers": len(layers),
+        "keys": len(keys),
+        "length": "{}+{:02}".format(*divmod(document.length, document.rate)),
+    }
+
+
+@requires(Role.EDITOR)
+@_refusing
+def upload(request: HttpRequest, project: Project, batch: str) -> JsonResponse:
+    """Each file of the form is a piece, in a field named by its file's number and its place in that file."""
+    for field in request.FILES:
+        if not re.fullmatch(r"[0-9]{1,9}-[0-9]{1,12}", field):
+            raise CutError("The studio did not understand that upload.")
+    pieces = [(field.split("-"), piece) for field in request.FILES for piece in request.FILES.getlist(field)]
+    keep_pieces(project.pk, batch, ((int(number), int(start), piece.read()) for (number, start), piece in pieces))
+    return JsonResponse({})
+
+
+@requires(Role.EDITOR)
+@_refusing
+def start_import(request: HttpRequest, project: Project, batch: str) -> JsonResponse:
+    form = ImportForm.model_validate_json(request.body)
+    title = f"Import {form.paths[0].partition('/')[0]}"
+    if form.cut is not None:
+        title = f"Add files to {get_object_or_404(project.cuts, pk=form.cut).name}"
+    job = start_job(project, user_of(request), "cuts.import", title, form.model_dump() | {"batch": batch})
+    return JsonResponse(job.snapshot())
+
+
+@requires(Role.VIEWER)
+@never_cache
+def cut(request: HttpRequest, project: Project, cut_id: int) -> HttpResponse:
+    cut = get_object_or_404(project.cuts, pk=cut_id)
+    setup = {
+        "project": project.pk,
+        "cut": cut.pk,
+        "url": cut.get_absolute_url(),
+        "user": request.user.pk,
+        "canEdit": project.can_edit,
+        "usualSize": USUAL_SIZE,
+        "mostFrames": MOST_FRAMES,
+        # Names this cut's undo history in the browser, apart from another person's or another studio's.
+        "memory": f"cut-{cut.pk}-{request.user.pk}-{project.created.timestamp()}",
+        "state": cut_state(cut.pk),
+    }
+    context = {"project": project, "cut": cut, "setup": setup}
+    return render(
+        request, "cuts/cut.html", context | {"most_inbetweens": MOST_INBETWEENS, "most_comment": MOST_COMMENT}
+    )
+
+
+@requires(Role.EDITOR)
+@_refusing
+def act(request: HttpRequest, project: Project, cut_id: int) -> JsonResponse:
+    cut = get_object_or_404(project.cuts, pk=cut_id)
+    outcome = read_action(request.body).do(cut, user_of(request))
+    return JsonResponse(outcome._asdict() | {"state": cut_state(cut.pk)})
+
+
+@requires(Role.VIEWER)
+@cache_control(private=True, max_age=30 * 24 * 3600, immutable=True)
+def cel(request: HttpRequest, project: Project, cut_id: int, name: str, shrink: str, kind: str) -> HttpResponse:
+    """A key, by its picture's hash, or an in-between, by its pixels' hash."""
+    store = Store(get_object_or_404(project.cuts.only("project"), pk=cut_id))
+    if int(shrink) not in SHRINKS:
+        raise Http404
+    pixels = partial(store.pixels, name) if store.has(name) else get_object_or_404(project.pictures, sha256=name).pixels
+    with _shrinking:
+        data = store.for_browser(name, int(shrink), pixels, background=kind == "plate")
+    return HttpResponse(data, content_type="application/octet-stream")
+
+
+@requires(Role.VIEWER)
+@_refusing
+def export(request: HttpRequest, project: Project, cut_id: int) -> JsonResponse:
+    cut, kind = get_object_or_404(project.cuts, pk=cut_id), ExportForm.model_validate_json(request.body).format
+    params = {"cut": cut.pk, "format": kind.value}
+    job = start_job(project, user_of(request), "cuts.export", f"Export {cut.name} as {kind.label}", params)
+    return JsonResponse(job.snapshot())
+
+
+@requires(Role.EDITOR)
+@require_POST
+def rename(request: HttpRequest, project: Project, cut_id: int) -> HttpResponse:
+    cut, form = get_object_or_404(project.cuts, pk=cut_id), NameForm(request.POST)
+    if form.is_valid():
+        project.cuts.filter(pk=cut_id).update(name=form.cleaned_data["name"])
+        editing.announce(cut_id)
+    else:
+        messages.error(request, "A cut needs a name of at most 100 characters.")
+    return redirect(cut)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def delete(request: HttpRequest, project: Project, cut_id: int) -> HttpResponse:
+    cut = get_object_or_404(project.cuts, pk=cut_id)
+    editing.delete_cut(cut)
+    messages.success(request, f"Deleted “{cut.name}”. Its keys are still among the project’s pictures.")
+    return redirect("cuts:list", project.pk)
