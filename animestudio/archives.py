@@ -53,7 +53,7 @@ class Member:
         return any(part.startswith(".") or part.lower() in _CLUTTER for part in self.path.parts)
 
 
-def files_under(path: Path) -> Iterator[Source]:
+def files_under(path: Path) -> Iterator[tuple[str, Path]]:
     """A folder's files, named from the folder down, or else the one file. Links to folders are not followed."""
     if not path.is_dir():
         yield path.name, path

@@ -14,7 +14,7 @@ from interp.cuts.xdts import Cel, Timesheet, xdts_bytes
 from interp.engine.arrays import Pixels
 from interp.export import file_stem
 
-# A drawing of a layer, at the layer's size. None if a key that it needs has no picture.
+# A drawing of a layer, at the layer's size. None if a key that it needs has no usable picture.
 Source = Callable[[Layer, Drawing], Pixels | None]
 
 

@@ -1,5 +1,6 @@
 """In-betweening a whole cut, and reading its drawings back."""
 
+import logging
 from itertools import count
 
 from django.contrib.auth.models import User
@@ -17,6 +18,8 @@ from interp.cuts.models import Cut, Link
 from interp.cuts.shelf import Library
 from interp.cuts.store import Store, usual_shrink
 from interp.engine.arrays import Pixels
+
+logger = logging.getLogger(__name__)
 
 
 def load(cut_id: int) -> tuple[Cut, Document, dict[Pair, Link]]:
@@ -69,23 +72,29 @@ def draw_spans(cut: Cut, links: dict[Pair, Link], progress: Progress) -> int:
     total = sum(link.count for link in waiting)
     if waiting:
         progress(0, total, "Drawing in-betweens")
+    failed = []
     for link in waiting:
-        store.draw_span(link.span, lambda: progress(next(done), total, "Drawing in-betweens"))
+        try:
+            store.draw_span(link.span, lambda: progress(next(done), total, "Drawing in-betweens"))
+        except (MemoryError, OSError):
+            raise
+        except Exception:  # One span must not keep the others from being drawn.
+            logger.exception("Span %s could not be drawn", link.span_id)
+            failed.append(link.span.name)
+    if failed:
+        raise CutError(f"Something went wrong in {', '.join(failed[:5])}. The studio’s log has the details.")
     return len(waiting)
 
 
-def source_of(cut: Cut, links: dict[Pair, Link]) -> Source:
-    """For spans that are drawn. Raises CutError if one could not be."""
+def source_of(cut: Cut, links: dict[Pair, Link]) -> tuple[Source, list[str]]:
+    """For spans that have been through `draw_spans`. Also gives the names of those that could not be drawn."""
     store, library = Store(cut), Library(cut.project)
-    records = {pair: store.record_of(link.span) for pair, link in links.items()}
-    for pair, record in records.items():
-        if "cels" not in record:
-            raise CutError(f"{links[pair].span.name} cannot be drawn. {record.get('problem', 'It has just changed.')}")
+    drawn = {pair: cels for pair, link in links.items() if (cels := store.cels_of(link.span))}
 
     def source(layer: Layer, drawing: Drawing) -> Pixels | None:
         if isinstance(drawing, Inbetween):
-            return store.pixels(records[drawing.pair]["cels"][drawing.number - 1]) if drawing.pair in records else None
+            return store.pixels(drawn[drawing.pair][drawing.number - 1]) if drawing.pair in drawn else None
         key = layer.keys[drawing]
         return placed(library.pixels(key.picture), layer.size, key.offset) if key.picture and layer.size else None
 
-    return source
+    return source, [link.span.name for pair, link in links.items() if pair not in drawn]

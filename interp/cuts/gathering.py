@@ -98,13 +98,15 @@ def _opened(file: File, found: Gathered, known: set[str], *, alone: bool) -> lis
 def _sort_into_layers(files: Sequence[File], found: Gathered, known: set[str]) -> None:
     groups: defaultdict[tuple[PurePosixPath, str], list[tuple[str, File]]] = defaultdict(list)
     backgrounds, unnumbered = [], []
+    # A cut of nothing but layouts is still a cut.
+    has_others = bool(known) or not all(names.is_reference(str(file.path)) for file in files)
     for file in sorted(files, key=lambda each: names.in_order(str(each.path))):
         parts = [*file.path.parts[:-1], file.path.stem]
         name = names.numbered(file.path.stem)
         on_sheet = not known.isdisjoint(part.casefold() for part in [*parts, name.prefix if name else ""])
         if any(map(names.is_background, parts)):
             backgrounds.append(file)
-        elif any(map(names.is_reference, parts)) and not on_sheet:
+        elif any(map(names.is_reference, parts)) and has_others and not on_sheet:
             found.skip(file.path, "its name says that it is for reference")
         elif name:
             groups[file.path.parent, name.prefix.casefold()].append((name.number, file))

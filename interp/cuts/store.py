@@ -61,7 +61,8 @@ class Store:
             record = {"cels": [each.result() for each in kept]}
         except KeysError as error:
             record = {"problem": str(error)}
-        write_atomically(path, [json.dumps(record).encode()])
+        if path == self._record(span):  # A span that it flows into may have changed meanwhile.
+            write_atomically(path, [json.dumps(record).encode()])
         return record
 
     def has(self, cel: str) -> bool:

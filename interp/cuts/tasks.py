@@ -74,7 +74,7 @@ def export(run: Run) -> dict[str, Any]:
             run.output_path(f"{stem}.xdts").write_bytes(key_sheet(document, cut.name))
             return {"missing": []}
         draw_spans(cut, links, run.progress)
-        source = source_of(cut, links)
+        source, undrawn = source_of(cut, links)
         if kind in (Export.MP4, Export.GIF):
             write = write_mp4 if kind == Export.MP4 else write_gif
             write(run.output_path(f"{stem}.{kind}"), document, source, run.progress)
@@ -82,4 +82,4 @@ def export(run: Run) -> dict[str, Any]:
             with zipfile.ZipFile(run.output_path(f"{stem}_{kind}.zip"), "w") as archive:
                 for file in cel_files(document, cut.name, source, CelFormat(kind), run.progress):
                     archive.writestr(*file)
-    return {"missing": [label for _, layer in document.stacked() for label in layer.missing]}
+    return {"missing": [label for _, layer in document.stacked() for label in layer.missing] + undrawn}

@@ -138,13 +138,13 @@ export function commandTable(desk) {
     undo: editing(
       "Undo",
       ["Mod+KeyZ"],
-      () => cut.history.undo(),
+      () => cut.step((history) => history.undo()),
       when(() => cut.history.canUndo),
     ),
     redo: editing(
       "Redo",
       ["Mod+Shift+KeyZ", "Mod+KeyY"],
-      () => cut.history.redo(),
+      () => cut.step((history) => history.redo()),
       when(() => cut.history.canRedo),
     ),
     cancel: editing("Cancel a drag, or deselect", ["Escape"], () => desk.cancel()),

@@ -11,6 +11,7 @@ import { changesBetween, reversed, withChanges } from "./changes.js";
 
 const RETRY_MS = 200;
 const TELL_PLACE_MS = 120;
+const MOST_STORED = 2 ** 21;
 
 export class Cut {
   /** @type {"connecting" | "open" | "offline" | "closed"} */
@@ -81,7 +82,22 @@ export class Cut {
     const draft = structuredClone(this.document);
     edit(draft);
     const changes = changesBetween(this.document, draft);
-    if (changes.length) this.history.perform(changes, reversed(changes));
+    if (changes.length) this.step((history) => history.perform(changes, reversed(changes)));
+  }
+
+  /**
+   * A long sheet's history can outgrow the tab's storage, which the span editor needs too. It then lasts until a reload.
+   * @param {(history: History<Change[]>) => void} move
+   */
+  step(move) {
+    const name = `history:${this.#setup.memory}`;
+    try {
+      move(this.history);
+      if (String(sessionStorage.getItem(name)).length < MOST_STORED) return;
+    } catch (error) {
+      if (!(error instanceof DOMException && error.name === "QuotaExceededError")) throw error;
+    }
+    sessionStorage.removeItem(name);
   }
 
   /**
@@ -90,7 +106,7 @@ export class Cut {
    */
   remember(changes) {
     this.#madeByStudio = changes;
-    if (changes.length) this.history.perform(changes, reversed(changes));
+    if (changes.length) this.step((history) => history.perform(changes, reversed(changes)));
     this.#madeByStudio = null;
   }
 

@@ -163,9 +163,11 @@ export class Desk {
     this.cut.change((draft) => {
       const layer = draft.layers[this.layerId];
       const was = marked(layer.cells).at(-1) ?? 0;
+      const wasLast = layer.cells[was];
       layer.cells = edit(layer.cells);
       const [last = 0, before = last - 1] = marked(layer.cells).reverse();
-      if (last > was && was < draft.length) {
+      const isPushed = layer.cells[was] !== wasLast;
+      if (last > was && was < draft.length && (isPushed || last >= draft.length)) {
         draft.length = Math.max(draft.length, last + Math.min(last - before, LONGEST_TAIL));
       }
     });

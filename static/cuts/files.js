@@ -52,8 +52,7 @@ export async function exportCut(desk, format) {
   if (!job?.download_url) return;
   Object.assign(document.createElement("a"), { href: job.download_url, download: "" }).click();
   const { missing } = job.result;
-  if (missing.length)
-    toast(`These keys have no drawing, so they and their in-betweens are left out: ${missing.join(", ")}.`, "error");
+  if (missing.length) toast(`Left out, for want of a usable drawing: ${missing.join(", ")}.`, "error");
 }
 
 /**

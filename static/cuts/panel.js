@@ -69,6 +69,12 @@ export class Panel {
         else toast(`Type 1 to ${desk.setup.mostFrames} frames, or seconds and frames such as 2+12.`, "error");
       },
     );
+    // An import's notes stay open until they are closed once.
+    const [notes, read] = [find("#notes", HTMLDetailsElement), `notes-read:${desk.setup.memory}`];
+    notes.open = !localStorage.getItem(read);
+    notes.addEventListener("toggle", () =>
+      notes.open ? localStorage.removeItem(read) : localStorage.setItem(read, "1"),
+    );
     if (!desk.setup.canEdit) return;
     dropZone(find("#retake", HTMLElement), ([file]) => desk.key && retake(desk, String(desk.drawingId), file));
     for (const zone of [document.body, find("#add-files", HTMLElement)])
@@ -122,7 +128,7 @@ export class Panel {
     write(find("#drawing-facts", HTMLElement), facts.filter(Boolean).join(" · "));
     write(find("#retake span", HTMLElement), picture ? "Retake…" : "Choose its drawing…");
     write(find("#frames", HTMLElement), counted(cut.document.length, "frame"));
-    const parts = { key: key, picture: picture, span: span, layer: layer, drawing: key || span };
+    const parts = { key, picture, span, layer, drawing: key || span };
     for (const [name, shown] of Object.entries(parts)) {
       for (const part of document.querySelectorAll(`[data-with="${name}"]`)) part.toggleAttribute("hidden", !shown);
     }

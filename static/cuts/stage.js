@@ -50,7 +50,10 @@ export class Stage {
     const { view } = this;
     if (view.width <= 1) return;
     const { frame } = this.#desk.player;
-    const stack = [...this.#stackAt(frame, this.#desk.picked), ...this.#skins()];
+    const stack = this.#stackAt(frame, this.#desk.picked);
+    // Onion skins go under the drawing, which keeps its colours. Peg holes to line up with go over it.
+    const under = this.#desk.liningUp.isOn ? -1 : stack.findIndex(({ layer }) => layer === this.#desk.layerId);
+    stack.splice(under < 0 ? stack.length : under, 0, ...this.#skins());
     const needed = stack.map((sheet) => this.#nameOf(sheet));
     // A frame with a layer missing would flash, so the last one stays until all of this one is here.
     const whole = stack.every((sheet) => this.#celOf(sheet));
@@ -92,7 +95,7 @@ export class Stage {
     const size = layer.size ?? this.size;
     const [x, y] = [0, 1].map((axis) => Math.floor((this.size[axis] - size[axis]) / 2) + offset[axis] + cel.box[axis]);
     const context = this.#context;
-    context.globalAlpha = sheet.tint ? 0.6 : 1;
+    context.globalAlpha = sheet.tint ? 0.7 : 1;
     context.globalCompositeOperation = sheet.tint ? "multiply" : "source-over";
     context.drawImage(sheet.tint ? this.#tint(cel.bitmap, sheet.tint) : cel.bitmap, x, y, cel.box[2], cel.box[3]);
   }

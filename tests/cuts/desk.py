@@ -9,7 +9,8 @@ SETTLED = """async () => {
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
   const text = (selector) => document.querySelector(selector)?.textContent;
   const still = document.querySelector("#drawing progress")?.hidden && !text("#work");
-  return ["Saved", "View only"].includes(text("#status")) && still && !!document.querySelector("#stage[aria-busy=false]");
+  const loaded = document.querySelector("#stage")?.ariaBusy === "false";
+  return ["Saved", "View only"].includes(text("#status")) && still && loaded;
 }"""
 COLUMN = """layer => {
   const column = [...document.querySelector("#sheet-head").children].findIndex((head) => head.textContent === layer);
