@@ -17,6 +17,7 @@ FRAME_RATE = 24
 # An animation is held in memory whole while it is encoded.
 MOST_ANIMATED_PIXELS = 400_000_000
 CLEAR = 255  # the GIF palette's transparent entry
+CANDIDATES = 2**16  # the commonest colours, from which that palette is chosen
 
 
 class Format(StrEnum):
@@ -90,10 +91,17 @@ def _runs(values: Indices) -> tuple[Indices, Indices]:
 
 
 def _palette(colours: Pixels, areas: Indices) -> Pixels:
-    """The commonest colours exactly, and a median cut of the rest."""
-    ranked = colours[np.argsort(-areas, kind="stable")]
-    if len(ranked) <= CLEAR:
-        return ranked
-    exact = 96
-    rest = Image.fromarray(ranked[None, exact:]).quantize(CLEAR - exact).getpalette()
-    return np.concatenate([ranked[:exact], np.array(rest, np.uint8).reshape(-1, 3)])[:CLEAR]
+    """Colours that are really there, each time the one whose absence shows most.
+
+    So a sky's many near shades leave room for a small flat colour, such as an iris.
+    """
+    ranked = np.argsort(-areas, kind="stable")[:CANDIDATES]
+    candidates, weights = colours[ranked].astype(np.float32), areas[ranked]
+    chosen, gaps = [0], np.full(len(ranked), np.inf)
+    while len(chosen) < CLEAR:
+        step = candidates - candidates[chosen[-1]]
+        gaps = np.minimum(gaps, np.einsum("ij,ij->i", step, step))
+        if not gaps.any():
+            break
+        chosen.append(int(np.argmax(weights * gaps)))
+    return np.asarray(colours[ranked[chosen]])

@@ -64,6 +64,8 @@ def gather(members: Sequence[Member], known: Collection[str] = ()) -> Gathered:
     known = {name.casefold() for name in (*known, *on_sheet)}
     files = [each for file in pictures for each in _opened(file, found, known, alone=len(pictures) == 1)]
     _sort_into_layers(files, found, known)
+    if len(pictures) == 1:  # A PSD has its own stacking order.
+        found.layers = dict(sorted(found.layers.items(), key=lambda layer: min(map(files.index, layer[1].values()))))
     if not found.layers and not found.sheet:
         raise CutError(" ".join(["There are no drawings among those files.", *found.notes[:3]]))
     return found
@@ -89,8 +91,12 @@ def _opened(file: File, found: Gathered, known: set[str], *, alone: bool) -> lis
         cels = [each.name for each in stack if not names.is_background(each.name) and each.name != "用紙"]
         by_name = len({*cels}) == len(cels) and sum(map(bool, map(names.numbered, cels))) > len(cels) / 2
         for place, drawing in enumerate(stack, 1):
-            keeps_name = by_name or drawing.name not in cels or (not group and any(each.group for each in drawings))
-            path = folder / group / f"{drawing.name if keeps_name else place}.png"
+            if not group and any(each.group for each in drawings) and drawing.name in cels:
+                # Beside folders of keys, a layer of its own is a held cel.
+                stem = drawing.name if names.numbered(drawing.name) else f"{drawing.name}/1"
+            else:
+                stem = drawing.name if by_name or drawing.name not in cels else str(place)
+            path = folder / group / f"{stem}.png"
             files.append(File(path, partial(lambda each: png_bytes(each.pixels()), drawing)))
     return files
 
@@ -147,7 +153,9 @@ def _name_layers(
     several = bool(known) or any(len(keys) > 1 for keys in groups.values())
     for place, keys in groups.items():
         best = options[place][0]
-        if several and len(keys) == 1 and not place[0].name and len(best) > 1 and best.casefold() not in known:
+        # One file with a word and some number for a name, such as Screenshot2024.
+        lone = len(keys) == 1 and keys[0][0] != "1" and not place[0].name and len(best) > 1
+        if several and lone and best.casefold() not in known:
             found.skip(keys[0][1].path, "it belongs to no layer")
             continue
         taken = {name.casefold() for name in (*layers, *found.layers)}

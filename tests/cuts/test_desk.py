@@ -91,7 +91,7 @@ def from_a_folder_through_the_sheet_to_cels(desk, page):
     desk.press("Tab")
     expect(page.locator("#strip button")).to_have_count(4)
     page.go_back()
-    assert desk.column("A") == "2-o--11aoo3-"
+    assert desk.column("A") == "2-o--11aoo3"
     expect(page.locator("#caption")).to_have_text("In-between 1 of 2, A1a to A3")
     cels = unzipped(desk.download("PNG cels").read_bytes())
     np.testing.assert_array_equal([decoded(cels[f"A/A000{n}.png"]) for n in (1, 3, 7)], [cel(70), cel(40), cel(100)])

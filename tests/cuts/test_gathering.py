@@ -27,7 +27,7 @@ def sorted_out(paths):
         ("c1/body/frame_1.png c1/body/frame_2.png c1/hair/frame_1.png", "body:1,2 hair:1"),
         ("c012_A_0001.png c012_A_0002.png c012_B_0001.png c012_BG.png", "BG:1 A:1,2 B:1"),
         ("カット1/原画/Ａ００１.png カット1/原画/Ａ②.png カット1/背景.psd", "BG:1 A:1,2"),  # noqa: RUF001
-        ("ねこ1.png ねこ2.png くち_01.png くち_02.png", "くち:1,2 ねこ:1,2"),
+        ("ねこ1.png ねこ2.png くち_01.png", "くち:1 ねこ:1,2"),
         ("c/genga/A1.png c/genga/A2.png c/douga/A1.png", "douga:1 genga:1,2"),
         ("A1.psd A2.psd B.png", "A:1,2 B:1"),
         ("stop.png start.png", "A:1,2"),
@@ -81,15 +81,17 @@ def test_a_psd_gives_a_layer_for_each_folder_and_its_hidden_keys_too():
     def build(document, layer):
         layer("Background", cel(80, clear=False))
         document.create_group([layer("2", cel(70), visible=False), layer("1", cel(40))], "A")
+        layer("desk", cel(20))
         painted = document.create_group([layer("paint", cel(30)), layer("line", cel(90))], "open")
         painted.visible = False
-        document.create_group([painted, layer("shut", cel(120))], "mouth").visible = False
+        document.create_group([painted, layer("shut", cel(120))], "chin").visible = False
 
     found = psd(build)
     expected = {
         "BG": {"1": cel(80, clear=False)},
         "A": {"1": cel(40), "2": cel(70)},
-        "mouth": {"1": np.maximum(cel(30), cel(90)), "2": cel(120)},
+        "desk": {"1": cel(20)},
+        "chin": {"1": np.maximum(cel(30), cel(90)), "2": cel(120)},
     }
     assert (found.name, found.notes, list(found.layers)) == ("c012", [], list(expected))
     for name, keys in expected.items():

@@ -67,3 +67,13 @@ def test_a_gif_of_a_two_valued_cel_is_exact(tmp_path):
 def test_too_large_an_animation_says_what_to_do(export, monkeypatch):
     monkeypatch.setattr("interp.tasks.MOST_ANIMATED_PIXELS", 1000)
     assert "Export a PNG sequence" in export("gif")
+
+
+def test_a_gradient_leaves_room_in_a_gif_for_small_flat_colours(tmp_path):
+    rows, columns = np.mgrid[:200, :300]
+    sky = np.dstack([100 + rows // 2, 180 + columns // 20, 240 + 0 * rows, 255 + 0 * rows]).astype(np.uint8)
+    sky[:3, :120:3, :3] = np.random.default_rng(0).integers(0, 256, (40, 3))
+    write_animation(tmp_path / "a.gif", Format.GIF, [sky], 1, bounce=False)
+    ((frame, _),) = played(tmp_path / "a.gif")
+    np.testing.assert_array_equal(frame[:3, :120:3], sky[:3, :120:3])
+    assert np.abs(frame.astype(int) - sky).max() <= 4
