@@ -13,7 +13,7 @@ from animestudio.character import SAMPLE_SPANS, draw_character
 from animestudio.pictures.writer import png_bytes
 from interp.cuts.document import Paperwork
 from interp.cuts.exposure import spaced
-from interp.cuts.sample import meadow
+from interp.cuts.scenery import meadow
 from interp.cuts.xdts import Cel, Timesheet, xdts_bytes
 from tests.cuts.desk import Desk
 from tests.studio import Studio, chromium

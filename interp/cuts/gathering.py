@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -86,8 +87,8 @@ def _opened(file: File, found: Gathered, known: set[str], *, alone: bool) -> lis
     folder = PurePosixPath() if alone else file.path.with_suffix("")
     # Layers often share a name, or have one with no number. Then their place in the stack is their number.
     files = []
-    for group in dict.fromkeys(drawing.group for drawing in drawings):
-        stack = [drawing for drawing in drawings if drawing.group == group]
+    for group, neighbours in groupby(drawings, lambda drawing: drawing.group):
+        stack = list(neighbours)
         cels = [each.name for each in stack if not names.is_background(each.name) and each.name != "用紙"]
         by_name = len({*cels}) == len(cels) and sum(map(bool, map(names.numbered, cels))) > len(cels) / 2
         for place, drawing in enumerate(stack, 1):
