@@ -9,9 +9,8 @@ from interp.edits import Edits
 from interp.engine.arrays import Floats, Pixels, lengths
 from interp.engine.keys import make_sheets
 from interp.engine.matching import LOST, match_keys
-from interp.engine.motion import Motion
 from interp.engine.timing import OVERSHOOT
-from interp.motions import pose_of
+from interp.recipe import Recipe
 
 # Takes (N, 2) points of the old key to the new, or gives None where the new key has no such place.
 Carry = Callable[[Floats], Floats | None]
@@ -37,9 +36,9 @@ def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits,
     return Edits.model_validate(fields), dropped
 
 
-def to_halves(edits: Edits, motion: Motion, number: int) -> tuple[Edits, Edits]:
-    times = edits.times
-    pose = pose_of(motion, edits, times[number])
+def to_halves(recipe: Recipe, number: int) -> tuple[Edits, Edits]:
+    edits, motion, times = recipe.edits, recipe.motion, recipe.times
+    pose = recipe.pose(times[number])
 
     def half(side: int, drawings: slice, start: float, end: float) -> Edits:
         """The half in which the breakdown takes the place of key `side`."""
@@ -51,6 +50,8 @@ def to_halves(edits: Edits, motion: Motion, number: int) -> tuple[Edits, Edits]:
             # A drawing at the breakdown's own time stays an in-between.
             return {0.0: 1e-6, 1.0: 1 - 1e-6}.get(way, way)
 
+        # A breakdown has none of the replaced key's notes.
+        masks = {name: mask for name, mask in fields["masks"].items() if mask["side"] != side}
         anchors = {
             name: anchor | {"places": places}
             for name, anchor in fields["anchors"].items()
@@ -63,7 +64,7 @@ def to_halves(edits: Edits, motion: Motion, number: int) -> tuple[Edits, Edits]:
         return Edits.model_validate(
             fields
             | {"count": max(len(ticks), 1), "chart": [share(t) for t in ticks], "changeover": None, "part_charts": {}}
-            | {"anchors": anchors, "retouches": retouches, "strokes": strokes}
+            | {"anchors": anchors, "masks": masks, "retouches": retouches, "strokes": strokes}
         )
 
     return half(1, slice(1, number), 0, pose.t), half(0, slice(number + 1, -1), pose.t, 1)

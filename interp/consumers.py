@@ -15,11 +15,11 @@ from pydantic import Field, TypeAdapter, ValidationError
 from animestudio.projects.models import Role
 from animestudio.projects.sockets import NOT_FOUND, ProjectConsumer
 from interp import payloads
-from interp.edits import AnchorEdit, EditError, Edits, Id, Record, Time
-from interp.engine.motion import Motion
+from interp.edits import AnchorEdit, EditError, Id, Record, Time
+from interp.engine.drawing import KeysError
 from interp.models import Span
-from interp.motions import motion_of, pose_of
-from interp.spans import edits_of, group_of, save_edit, spans_of, tell_viewers
+from interp.recipe import Recipe, recipe_of
+from interp.spans import group_of, save_edit, spans_of, tell_viewers
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,11 @@ class Drag(Record):
     anchor: AnchorEdit
 
 
-_messages: TypeAdapter[Edit | Drag] = TypeAdapter(Annotated[Edit | Drag, Field(discriminator="type")])
+class Look(Record):
+    type: Literal["look"]
+
+
+_messages: TypeAdapter[Edit | Drag | Look] = TypeAdapter(Annotated[Edit | Drag | Look, Field(discriminator="type")])
 
 
 class Newest:
@@ -61,7 +65,7 @@ class Newest:
 
 class SpanConsumer(ProjectConsumer):
     _loops: tuple[Newest, ...] = ()
-    _shown: tuple[Motion, Edits] | None = None
+    _shown: Recipe | None = None
     _drag: Drag
     _may_edit_until = 0.0
 
@@ -88,6 +92,9 @@ class SpanConsumer(ProjectConsumer):
             return
         if isinstance(message, Edit):
             await self._save(message)
+        elif isinstance(message, Look):
+            if self._loops:
+                self._telling.ask()
         elif time.monotonic() < self._may_edit_until or await self._may_edit():
             self._drag = message
             self._solving.ask()
@@ -120,28 +127,30 @@ class SpanConsumer(ProjectConsumer):
         else:
             await self.send_json({"type": "saved", "id": edit.id, "revision": revision})
             await tell_viewers(self._span_id)
+            for neighbour in self._shown.neighbours.values() if self._shown else ():
+                await tell_viewers(neighbour.span)
 
     async def _tell_state(self) -> None:
         if not await self.has_role(Role.VIEWER) or (span := await self._load()) is None:
             return
 
-        def work_out() -> tuple[tuple[Motion, Edits], str]:
-            edits = edits_of(span)
-            motion = motion_of(span.keys, edits)
-            return (motion, edits), json.dumps(payloads.span_state(span, edits, motion), allow_nan=False)
-
+        recipe = await database_sync_to_async(recipe_of)(span)
         try:
-            self._shown, state = await asyncio.to_thread(work_out)
-        except Exception:
-            logger.exception("Span %s could not be matched", span.pk)
-            # The edits go too, so that the one that caused this can be undone.
+            state = await asyncio.to_thread(lambda: json.dumps(payloads.span_state(span, recipe), allow_nan=False))
+            self._shown = recipe
+        except Exception as failure:
             error = "These keys could not be matched. Undo the last edit, or see the studio’s log."
+            if isinstance(failure, KeysError):
+                error = f"{failure} Undo the last mask, or make it smaller."
+            else:
+                logger.exception("Span %s could not be matched", span.pk)
+            # The edits go too, so that the one that caused this can be undone.
             state = json.dumps(
                 {
                     "type": "failed",
                     "error": error,
                     "revision": span.revision,
-                    "edits": edits_of(span).model_dump(mode="json"),
+                    "edits": recipe.edits.model_dump(mode="json"),
                 }
             )
         await self.send(text_data=state)
@@ -149,12 +158,12 @@ class SpanConsumer(ProjectConsumer):
     async def _solve(self) -> None:
         if self._shown is None:
             return
-        (motion, edits), drag = self._shown, self._drag
+        recipe, drag = self._shown, self._drag
 
         def solve() -> bytes:
             began = time.perf_counter()
-            dragged = edits.model_copy(update={"anchors": edits.anchors | {drag.id: drag.anchor}})
-            pose = pose_of(motion, dragged, drag.t)
-            return payloads.solved(drag.number, pose, list(dragged.anchors), 1000 * (time.perf_counter() - began))
+            anchors = recipe.edits.anchors | {drag.id: drag.anchor}
+            pose = recipe.pose(drag.t, anchors)
+            return payloads.solved(drag.number, pose, list(anchors), 1000 * (time.perf_counter() - began))
 
         await self.send(bytes_data=await asyncio.get_running_loop().run_in_executor(_solvers, solve))

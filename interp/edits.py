@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from animestudio.pictures.reader import MAX_SIDE
+from interp.engine.masking import Masked, Masking
 from interp.engine.matching import Matcher
 from interp.engine.motion import Anchor
+from interp.engine.painting import Dab
 from interp.engine.parts import Part
 from interp.engine.rigging import Stiffness
 from interp.engine.timing import MOST_INBETWEENS, OVERSHOOT, Spacing, chart, with_ticks_at
@@ -86,10 +88,12 @@ class StiffnessEdit(Record):
 
 
 class MaskEdit(Record):
-    """An area of both keys that is not drawing, such as peg holes or notes."""
-
     outline: Shape
-    keep: bool = False  # on the in-betweens, as the first key has it; otherwise they are bare there
+    side: Literal[0, 1] | None = None  # None is both keys
+    kind: Masking = Masking.BARE
+
+    def for_engine(self) -> Masked:
+        return Masked(self.outline, self.side, self.kind)
 
 
 class Retouch(Record):
@@ -105,6 +109,9 @@ class Stroke(Record):
     points: Shape
     width: Annotated[float, Field(ge=1, le=200)] = 3
     colour: tuple[Level, Level, Level, Level] = (0, 0, 0, 255)
+
+    def for_engine(self) -> Dab:
+        return Dab(self.tool, self.points, self.width, self.colour)
 
 
 class Edits(Record):
@@ -174,6 +181,16 @@ class Edits(Record):
     def match_digest(self) -> str:
         return self.digest("matcher", "fine_mesh", "pins", "find_parts", "parts", "stiffness", "masks")
 
-    @property
-    def frames_digest(self) -> str:
-        return self.digest(*Edits.model_fields.keys() - {"exposure", "bounce"})
+    def part_ids(self, count: int) -> list[str]:
+        """The id of each of a motion's `count` parts, by number. The body's is empty."""
+        return ["", *(sorted(self.parts) if not self.find_parts else (f"auto{number}" for number in range(count)))]
+
+    def retouch_at(self, t: float) -> str | None:
+        return next((name for name, retouch in self.retouches.items() if retouch.t == t), None)
+
+    def strokes_on(self, retouch: str) -> list[Stroke]:
+        return [stroke for _, stroke in sorted(self.strokes.items()) if stroke.retouch == retouch]
+
+    def uncorrected(self) -> "Edits":
+        """The same timing, with everything else left to the studio."""
+        return Edits(count=self.count, chart=tuple(self.times[1:-1]))

@@ -15,7 +15,8 @@ from animestudio.pictures.models import Picture
 from interp.edits import Edits
 from interp.engine.arrays import both_keys
 from interp.engine.keys import check_sizes, make_sheets
-from interp.engine.motion import Motion, Pose
+from interp.engine.motion import Motion
+from interp.engine.rigging import Stages
 from interp.engine.sheet import Sheet
 
 T = TypeVar("T")
@@ -44,10 +45,17 @@ def _remembered(what: Hashable, keys: Sequence[Picture], make: Callable[[], T]) 
     return cast("T", entry[0])
 
 
-def sheets_of(keys: tuple[Picture, Picture], *, fine: bool = False) -> tuple[Sheet, Sheet]:
+def sheets_of(keys: tuple[Picture, Picture], edits: Edits) -> tuple[tuple[Sheet, Sheet], Stages]:
+    """The keys made ready, and the latest matches that a correction to them can start from."""
     names = [key.name for key in keys]
     check_sizes([(key.width, key.height) for key in keys], names)
-    return _remembered(fine, keys, lambda: make_sheets(both_keys(lambda side: keys[side].pixels()), names, fine=fine))
+
+    def read() -> tuple[tuple[Sheet, Sheet], Stages]:
+        masks = [mask.for_engine() for _, mask in sorted(edits.masks.items())]
+        pixels = both_keys(lambda side: keys[side].pixels())
+        return make_sheets(pixels, names, fine=edits.fine_mesh, masks=masks), LRUCache(4)
+
+    return _remembered(("sheets", edits.digest("fine_mesh", "masks")), keys, read)
 
 
 def motion_of(keys: tuple[Picture, Picture], edits: Edits) -> Motion:
@@ -56,10 +64,7 @@ def motion_of(keys: tuple[Picture, Picture], edits: Edits) -> Motion:
         # Ids sort by age, and a later part or stroke goes over an earlier one.
         parts = None if edits.find_parts else [part.for_engine() for _, part in sorted(edits.parts.items())]
         stiffness = [stroke.for_engine() for _, stroke in sorted(edits.stiffness.items())]
-        return Motion(sheets_of(keys, fine=edits.fine_mesh), edits.matcher, pins, parts, stiffness)
+        sheets, stages = sheets_of(keys, edits)
+        return Motion(sheets, edits.matcher, pins, parts, stiffness, stages)
 
     return _remembered(edits.match_digest, keys, match)
-
-
-def pose_of(motion: Motion, edits: Edits, t: float) -> Pose:
-    return motion.pose(t, [anchor.for_engine() for anchor in edits.anchors.values()], edits.changeover)

@@ -5,28 +5,32 @@ from typing import Any
 
 import numpy as np
 
-from interp.edits import Edits
 from interp.engine.arrays import Floats
 from interp.engine.confidence import confidence
 from interp.engine.inspection import distortion, outlines
-from interp.engine.motion import Motion, Pose
+from interp.engine.motion import Pose
 from interp.engine.puppet import Puppet
 from interp.models import Span
-from interp.motions import pose_of
+from interp.recipe import Recipe
 
 
 def flat(numbers: Floats) -> list[float]:
     return list(np.round(numbers, 2).ravel().tolist())
 
 
-def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
-    poses = [pose_of(motion, edits, t) for t in edits.times]
+def addresses_of(span: Span, recipe: Recipe, version: str = "") -> list[str]:
+    """Each drawing's picture. `version` names one of `Recipe.versions`, if this is one."""
+    named = f"&as={version}" if version else ""
+    addresses = [f"{span.url('frame', number)}?v={digest}{named}" for number, digest in enumerate(recipe.digests)]
+    return [span.first.image_url, *addresses[1:-1], span.last.image_url]
+
+
+def span_state(span: Span, recipe: Recipe) -> dict[str, Any]:
+    edits, motion = recipe.edits, recipe.motion
+    poses = [recipe.pose(t) for t in recipe.times]
     everywhere = np.concatenate([pose.vertices for pose in poses]).clip(0, (span.first.width, span.first.height))
-    digest = edits.frames_digest
-    addresses = [f"{span.url('frame', number)}?v={digest}" for number in range(len(poses))]
-    addresses[0], addresses[-1] = (key.image_url for key in span.keys)
     trust = [confidence(puppet.match) for puppet in motion.puppets]
-    ids = ["", *(sorted(edits.parts) if not edits.find_parts else (f"auto{n}" for n in range(len(motion.parts))))]
+    ids = edits.part_ids(len(motion.parts))
     return {
         "type": "state",
         "name": span.name,
@@ -41,13 +45,15 @@ def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
         "revision": span.revision,
         "edits": edits.model_dump(mode="json"),
         "bounds": flat(np.r_[everywhere.min(0), everywhere.max(0)]),
-        "inspection": f"{span.url('inspection')}?v={digest}",
+        "inspection": f"{span.url('inspection')}?v={recipe.digest}",
+        "versions": {name: addresses_of(span, each, name) for name, each in recipe.versions.items()},
         "keys": [_key(span, puppet, edits.match_digest, ids) for puppet in motion.puppets],
         "frames": [
             {
                 "t": pose.t,
                 "side": pose.side,
                 "url": address,
+                "retouch": edits.retouch_at(pose.t),
                 "vertices": flat(pose.vertices),
                 "anchors": dict(zip(edits.anchors, pose.anchors.tolist(), strict=True)),
                 "doubts": [
@@ -55,7 +61,7 @@ def span_state(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
                     for doubt in motion.puppets[pose.side].doubts
                 ],
             }
-            for pose, address in zip(poses, addresses, strict=True)
+            for pose, address in zip(poses, addresses_of(span, recipe), strict=True)
         ],
     }
 
@@ -94,7 +100,9 @@ def solved(number: int, pose: Pose, anchor_ids: list[str], milliseconds: float) 
     return struct.pack("<IIf", number, len(anchor_ids), milliseconds) + points.tobytes()
 
 
-def inspection(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
+def inspection(span: Span, recipe: Recipe) -> dict[str, Any]:
+    motion = recipe.motion
+
     def steps(puppet: Puppet) -> dict[str, Any]:
         sheet, drawing = puppet.sheet, puppet.sheet.drawing
         count = sheet.contours.levels[1]
@@ -112,7 +120,7 @@ def inspection(span: Span, edits: Edits, motion: Motion) -> dict[str, Any]:
             "steps": [flat(vertices) for vertices in puppet.match.steps],
         }
 
-    poses = (pose_of(motion, edits, t) for t in edits.times)
+    poses = map(recipe.pose, recipe.times)
     return {
         "keys": [steps(puppet) for puppet in motion.puppets],
         "distortion": [flat(distortion(motion.puppets[pose.side].mesh, pose.vertices)) for pose in poses],

@@ -14,14 +14,13 @@ from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import View, requires
 from animestudio.projects.models import Project, Role
 from interp import payloads
-from interp.edits import Edits
 from interp.engine.arrays import Pixels
 from interp.engine.inspection import foreground_picture, outlines, segments_picture
-from interp.engine.motion import Motion
+from interp.engine.painting import palette_of
 from interp.forms import PointForm
 from interp.models import Span
-from interp.motions import motion_of, pose_of
-from interp.spans import edits_of, spans_of
+from interp.recipe import Recipe, recipe_of
+from interp.spans import spans_of
 
 T = TypeVar("T")
 
@@ -31,8 +30,7 @@ _drawing = Semaphore(2)
 
 class Solved(NamedTuple):
     span: Span
-    edits: Edits
-    motion: Motion
+    recipe: Recipe
     query: QueryDict
 
 
@@ -42,11 +40,17 @@ def _of_solved_span(view: Callable[..., HttpResponse]) -> View:
     @wraps(view)
     def checked(request: HttpRequest, project: Project, span_id: int, **kwargs: Any) -> HttpResponse:
         span = get_object_or_404(spans_of(project.pk), pk=span_id)
-        edits = edits_of(span)
+        recipe = recipe_of(span)
+        recipe = recipe.versions.get(request.GET.get("as", ""), recipe)
         # The editor keeps what it fetched by address, so an address must never give another edit's picture.
-        if request.GET.get("v") not in (None, edits.frames_digest, edits.match_digest):
+        if request.GET.get("v") not in (
+            None,
+            recipe.digest,
+            recipe.edits.match_digest,
+            *recipe.digests[kwargs.get("number", 0) :][:1],
+        ):
             return HttpResponse(status=204)
-        solved = Solved(span, edits, motion_of(span.keys, edits), request.GET)
+        solved = Solved(span, recipe, request.GET)
         with _drawing:
             return view(solved, **kwargs)
 
@@ -65,33 +69,34 @@ def _png(pixels: Pixels) -> HttpResponse:
 
 @_of_solved_span
 def frame(solved: Solved, number: int) -> HttpResponse:
-    return _png(solved.motion.draw(pose_of(solved.motion, solved.edits, _numbered(solved.edits.times, number))))
+    _numbered(solved.recipe.times, number)
+    return _png(solved.recipe.draw(number))
 
 
 @_of_solved_span
 def plate(solved: Solved, side: int) -> HttpResponse:
-    return _png(_numbered(solved.motion.puppets, side).plate)
+    return _png(_numbered(solved.recipe.motion.puppets, side).plate)
 
 
 @_of_solved_span
 def layer(solved: Solved, side: int, number: int) -> HttpResponse:
-    return _png(_numbered(_numbered(solved.motion.puppets, side).layers, number).pixels)
+    return _png(_numbered(_numbered(solved.recipe.motion.puppets, side).layers, number).pixels)
 
 
 @_of_solved_span
 def foreground(solved: Solved, side: int) -> HttpResponse:
-    return _png(foreground_picture(_numbered(solved.motion.puppets, side).sheet.drawing))
+    return _png(foreground_picture(_numbered(solved.recipe.motion.puppets, side).sheet.drawing))
 
 
 @_of_solved_span
 def segments(solved: Solved, side: int) -> HttpResponse:
-    return _png(segments_picture(_numbered(solved.motion.puppets, side).sheet.drawing))
+    return _png(segments_picture(_numbered(solved.recipe.motion.puppets, side).sheet.drawing))
 
 
 @_of_solved_span
 def outline(solved: Solved, side: int) -> HttpResponse:
     """The outline of the colour segment at a point of a key."""
-    drawing, form = _numbered(solved.motion.puppets, side).sheet.drawing, PointForm(solved.query)
+    drawing, form = _numbered(solved.recipe.motion.puppets, side).sheet.drawing, PointForm(solved.query)
     segment = drawing.read(drawing.segments, np.array([list(form.cleaned_data.values())]))[0] if form.is_valid() else 0
     return JsonResponse(
         {"lines": list(map(payloads.flat, outlines(drawing, drawing.segments == segment))) if segment else []}
@@ -99,5 +104,10 @@ def outline(solved: Solved, side: int) -> HttpResponse:
 
 
 @_of_solved_span
+def palette(solved: Solved) -> HttpResponse:
+    return JsonResponse({"colours": palette_of([puppet.sheet.drawing.key for puppet in solved.recipe.motion.puppets])})
+
+
+@_of_solved_span
 def inspection(solved: Solved) -> HttpResponse:
-    return JsonResponse(payloads.inspection(solved.span, solved.edits, solved.motion))
+    return JsonResponse(payloads.inspection(solved.span, solved.recipe))

@@ -1,23 +1,29 @@
 """Making and changing spans."""
 
+import io
 from pathlib import PurePath
+from typing import IO, BinaryIO, cast
 
 from channels.layers import get_channel_layer
 from django.db import transaction
 from django.db.models import QuerySet
 
+from animestudio.pictures.library import add_picture
 from animestudio.pictures.models import Picture
+from animestudio.pictures.reader import read_picture
+from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
 from interp import carrying
-from interp.edits import Edits
+from interp.edits import EditError, Edits
 from interp.engine.arrays import Pixels
 from interp.models import Span
-from interp.motions import motion_of, sheets_of
+from interp.motions import sheets_of
+from interp.recipe import recipe_of
 
 
 def create_span(project: Project, first: Picture, last: Picture) -> Span:
     """Raises KeysError, having made nothing, if the pictures cannot be keys of one span."""
-    sheets_of((first, last))
+    sheets_of((first, last), Edits())
     name = " to ".join(PurePath(key.name).stem[-45:] for key in (first, last))
     return project.spans.create(name=name, first=first, last=last)
 
@@ -34,10 +40,31 @@ def edits_of(span: Span) -> Edits:
 def save_edit(span_id: int, patch: object) -> int:
     """Apply a patch to the span as it is now, and return its new revision. Raises EditError, having changed nothing."""
     span = Span.objects.select_for_update().get(pk=span_id)
-    span.edits = edits_of(span).patched(patch).model_dump(mode="json")
+    edits = edits_of(span).patched(patch)
+    size = {"width": span.first.width, "height": span.first.height}
+    if span.project.pictures.filter(sha256__in=edits.pictures, **size).count() < len(edits.pictures):
+        raise EditError(
+            f"A retouched drawing must be one of the project’s pictures, {size['width']} × {size['height']}."
+        )
+    span.edits = edits.model_dump(mode="json")
     span.revision += 1
     span.save(update_fields=["edits", "revision", "changed"])
     return span.revision
+
+
+def keep_drawing(span: Span, number: int) -> Picture:
+    """Put a drawing among the project's pictures as it is now, for a retouch to start from."""
+    png = io.BytesIO(png_bytes(recipe_of(span).draw(number)))
+    return add_picture(span.project, png, f"{span.name} in-between {number}.png")
+
+
+def keep_replacement(span: Span, file: IO[bytes], name: str) -> Picture:
+    """Take in a drawing that was retouched elsewhere. Raises PictureError or EditError, having kept nothing."""
+    height, width, _ = read_picture(cast("BinaryIO", file), name).shape
+    if (width, height) != (span.first.width, span.first.height):
+        raise EditError(f"{name} is {width} × {height}, but the keys are {span.first.width} × {span.first.height}.")
+    file.seek(0)
+    return add_picture(span.project, file, name)
 
 
 def with_key_replaced(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits, int]:
@@ -47,8 +74,7 @@ def with_key_replaced(edits: Edits, side: int, old: Pixels, new: Pixels) -> tupl
 
 def split_edits(span: Span, number: int) -> tuple[Edits, Edits]:
     """The edits of the two spans that come of making in-between `number` a key. Each has at least one in-between."""
-    edits = edits_of(span)
-    return carrying.to_halves(edits, motion_of(span.keys, edits), number)
+    return carrying.to_halves(recipe_of(span), number)
 
 
 def group_of(span_id: int) -> str:

@@ -8,7 +8,7 @@ from interp.engine.arrays import Pixels
 from interp.engine.keys import make_sheets
 from interp.engine.motion import Anchor, Motion
 from interp.export import MOST_ANIMATED_PIXELS, Format, file_stem, write_animation, write_sequence
-from interp.motions import motion_of, pose_of
+from interp.recipe import Recipe
 
 
 @task("interp.export")
@@ -23,10 +23,10 @@ def export(run: Run) -> dict[str, Any]:
 
     def drawings() -> Iterator[Pixels]:
         run.progress(0, count + 1, "Matching the keys")
-        motion = motion_of((first, last), edits)
-        for done, t in enumerate(edits.times):
+        recipe = Recipe.of((first, last), edits, run.job.project.spans.filter(pk=params.get("span", 0)).first())
+        for done in range(count):
             run.progress(done, count + 1, "Drawing frames")
-            yield motion.draw(pose_of(motion, edits, t))
+            yield recipe.draw(done)
         run.progress(count, count + 1, "Writing the file")
 
     path = run.output_path(f"{stem}.{kind}")

@@ -11,11 +11,13 @@ from animestudio.jobs import JobError, start_job
 from animestudio.pictures.reader import FORMAT_NAMES, PictureError
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from interp.edits import EditError
 from interp.engine.drawing import KeysError
 from interp.engine.timing import MOST_INBETWEENS
 from interp.export import Format
 from interp.forms import ExportForm, KeysForm, NameForm
-from interp.spans import create_span, edits_of, spans_of, tell_viewers
+from interp.recipe import recipe_of
+from interp.spans import create_span, edits_of, keep_drawing, keep_replacement, spans_of, tell_viewers
 
 PAGE_SIZE = 60
 PICTURES_OFFERED = 240
@@ -29,7 +31,7 @@ def _refusal(message: object) -> JsonResponse:
 def spans(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
-        "page": Paginator(spans_of(project.pk), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": Paginator(spans_of(project.pk).filter(link=None), PAGE_SIZE).get_page(request.GET.get("page")),
         "pictures": sorted(project.pictures.order_by("-pk")[:PICTURES_OFFERED], key=str),
         "formats": FORMAT_NAMES,
     }
@@ -54,6 +56,7 @@ def editor(request: HttpRequest, project: Project, span_id: int) -> HttpResponse
     setup = {
         "project": project.pk,
         "socket": f"/ws/projects/{project.pk}/spans/{span.pk}/",
+        "address": span.get_absolute_url(),
         "export": span.url("export"),
         "size": [span.first.width, span.first.height],
         "names": [key.name for key in span.keys],
@@ -81,11 +84,34 @@ def rename(request: HttpRequest, project: Project, span_id: int) -> HttpResponse
 @requires(Role.EDITOR)
 @require_POST
 def delete(request: HttpRequest, project: Project, span_id: int) -> HttpResponse:
-    span = get_object_or_404(project.spans, pk=span_id)
+    # A cut's spans come and go with its keys.
+    span = get_object_or_404(project.spans, pk=span_id, link=None)
     span.delete()
     async_to_sync(tell_viewers)(span_id)
     messages.success(request, f"Deleted “{span.name}”. Its keys are still among the project’s pictures.")
     return redirect("interp:spans", project.pk)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def keep(request: HttpRequest, project: Project, span_id: int, number: int) -> JsonResponse:
+    span = get_object_or_404(spans_of(project.pk), pk=span_id)
+    # The animator means the drawing that they are looking at.
+    if [request.GET.get("v")] != recipe_of(span).digests[number:][:1]:
+        return _refusal("That drawing has just changed. Try again.")
+    return JsonResponse({"picture": keep_drawing(span, number).sha256})
+
+
+@requires(Role.EDITOR)
+@require_POST
+def replacement(request: HttpRequest, project: Project, span_id: int) -> JsonResponse:
+    span, file = get_object_or_404(spans_of(project.pk), pk=span_id), request.FILES.get("file")
+    if file is None:
+        return _refusal("Send one picture, in the field “file”.")
+    try:
+        return JsonResponse({"picture": keep_replacement(span, file, file.name or "").sha256})
+    except (EditError, PictureError) as error:
+        return _refusal(error)
 
 
 @requires(Role.VIEWER)
@@ -98,6 +124,7 @@ def export(request: HttpRequest, project: Project, span_id: int) -> JsonResponse
     # The job takes the edits as they are now, so that later ones do not change what was asked for.
     params = {
         "name": span.name,
+        "span": span.pk,
         "keys": [span.first_id, span.last_id],
         "edits": edits_of(span).model_dump(mode="json"),
         "format": kind.value,

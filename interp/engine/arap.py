@@ -42,15 +42,24 @@ class Tween:
         weights = mesh.masses * (travel + 0.05 * usual + 1e-9) ** -np.clip(2 - turned / 0.6, 0, 1)
         return np.asarray(weights / np.bincount(islands, weights)[islands])
 
-    def at(self, share: float) -> Floats:
-        """(V, 2) vertices when `share` of the way is done."""
-        mesh = self.mesh
-        straight = mesh.vertices + share * (self.target - mesh.vertices)
-        spin = np.exp(1j * share * self.angles)
-        forces = mesh.forces(spin * (1 + share * (self._scale - 1)), spin * share * self._shear, self._stiffness)
+    def at(self, share: float, own: Floats | None = None) -> Floats:
+        """(V, 2) vertices when `share` of the way is done. Triangles may each have their `own` share instead."""
+        mesh, bearing = self.mesh, self._bearing
+        shares, reached = share if own is None else own, np.full(len(mesh.vertices), share)
+        if own is not None:
+            reached[mesh.triangles] = own[:, None]
+            reached[mesh.triangles[own == share]] = share
+            # What is on time carries the rest, where an island has any.
+            bearing = bearing * np.where(reached == share, 1, 1e-9)
+            bearing /= np.bincount(mesh.islands, bearing)[mesh.islands]
+        straight = mesh.vertices + reached[:, None] * (self.target - mesh.vertices)
+        spin = np.exp(1j * shares * self.angles)
+        # An overshoot must not take a shrinking triangle through nothing.
+        turn = spin * np.maximum(1 + shares * (self._scale - 1), 0.5 * np.minimum(self._scale, 1))
+        forces = mesh.forces(turn, spin * shares * self._shear, self._stiffness)
         vertices = self._system.solve(forces + self._springs[:, None] * straight)
         for axis in range(2):
-            adrift = np.bincount(mesh.islands, self._bearing * (straight - vertices)[:, axis])
+            adrift = np.bincount(mesh.islands, bearing * (straight - vertices)[:, axis])
             vertices[:, axis] += adrift[mesh.islands] * self._free
         vertices[self.still] = mesh.vertices[self.still]
         return vertices

@@ -116,7 +116,7 @@ def read_drawing(pixels: Pixels, name: str, paper: Paper | None) -> Drawing:
     if width == 0:
         raise KeysError(f"{name} is blank: there is nothing drawn on it.")
     window = np.s_[y : y + height, x : x + width]
-    two_valued = _is_two_valued(pixels[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1])
+    two_valued = is_two_valued(pixels[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1])
     clear = paper is not None and paper.clear
     marks = _marks(strength[window], noise, exact=two_valued or clear)
     _sweep(marks)
@@ -164,7 +164,7 @@ def _sweep(marks: Mask) -> None:
         marks[rows[row] : rows[row] + cell, columns[column] : columns[column] + cell] = 0
 
 
-def _is_two_valued(pixels: Pixels) -> bool:
+def is_two_valued(pixels: Pixels) -> bool:
     """Antialiasing puts pixels between their neighbours' colours; on a two-valued cel nearly none are."""
     rows = np.ascontiguousarray(pixels[:: max(1, len(pixels) // 200)])
     rows = np.where(rows[..., 3:] == 0, np.uint8(0), rows)

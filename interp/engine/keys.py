@@ -8,6 +8,7 @@ import numpy as np
 
 from interp.engine.arrays import Pixels, both_keys
 from interp.engine.drawing import KeysError, read_drawing
+from interp.engine.masking import Masked, take_out
 from interp.engine.meshing import FINE_SPACING, SPACING
 from interp.engine.paper import find_paper, laid_on
 from interp.engine.rulings import find_rulings
@@ -21,7 +22,9 @@ def check_sizes(sizes: Sequence[tuple[int, int]], names: Sequence[str]) -> None:
         raise KeysError(f"{first} but {last}. Both keys must be the same size.")
 
 
-def make_sheets(keys: Sequence[Pixels], names: Sequence[str], *, fine: bool = False) -> tuple[Sheet, Sheet]:
+def make_sheets(
+    keys: Sequence[Pixels], names: Sequence[str], *, fine: bool = False, masks: Sequence[Masked] = ()
+) -> tuple[Sheet, Sheet]:
     """Study and mesh two (H, W, 4) keys. Raises KeysError if they are blank or differ in size."""
     check_sizes([(key.shape[1], key.shape[0]) for key in keys], names)
     pixels = [np.ascontiguousarray(key) for key in keys]
@@ -34,11 +37,12 @@ def make_sheets(keys: Sequence[Pixels], names: Sequence[str], *, fine: bool = Fa
     first, last = papers
     changed = changed_pixels(*pixels)
     rulings = find_rulings((pixels[0], pixels[1]), (first, last), changed) if first and last else []
-    if rulings:
+    if rulings or masks:
         pixels = [key.copy() for key in pixels]
         for (side, paper), ruling in product(enumerate(papers), rulings):
             assert paper is not None
             paper.erase(pixels[side], ruling.window, ruling.showing[side])
+        rulings = [*(take_out(pixels, papers, masks) if masks else ()), *rulings]
         changed = changed_pixels(*pixels)
 
     def read(side: int) -> Sheet:

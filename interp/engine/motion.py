@@ -1,14 +1,16 @@
 """The motion between two keys: everything that the page, the export and the command draw from."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
 from interp.engine.arrays import Floats, Pixels, both_keys
+from interp.engine.flowing import swerve
 from interp.engine.likeness import misfit
 from interp.engine.matching import Matcher
 from interp.engine.meeting import meet
@@ -37,6 +39,18 @@ class Anchor:
     segment: tuple[float, float] | None = None  # a point in the one colour segment whose outline it moves
 
 
+class Course(NamedTuple):
+    """What shapes the path between the keys, besides the match and the anchors."""
+
+    # For a part's number: the span's times, ascending, and the part's own time at each.
+    charts: Mapping[int, tuple[Sequence[float], Sequence[float]]] = MappingProxyType({})
+    # For the first key or the last: `handover` there.
+    handovers: Mapping[int, tuple[Floats, Floats]] = MappingProxyType({})
+
+
+DIRECT = Course()
+
+
 class Pose(NamedTuple):
     t: float
     side: int  # the key that it is drawn from
@@ -61,7 +75,7 @@ class Motion:
         self.puppets = puppets = both_keys(lambda side: Puppet(matches[side], side))
         self._lock = threading.Lock()
         # Neither cache refers to `self`: a cycle would keep a dropped motion's pictures until a full collection.
-        self._plain = lru_cache(256)(lambda side, t: puppets[side].at(t))
+        self._plain = lru_cache(256)(lambda side, t, lags=(): puppets[side].at(t, lags))
         self.changeover = t = self._quietest_changeover()
         self._spot = lru_cache(512)(partial(_find_spot, puppets, t))
         if matcher == Matcher.CONTOURS and 0 < t < 1:
@@ -75,7 +89,9 @@ class Motion:
         """From 0 to 1: the share of both keys' contours that found their place on the other, and in good shape."""
         return float(np.mean([puppet.match.fit.mean() for puppet in self.puppets]))
 
-    def pose(self, t: float, anchors: Sequence[Anchor] = (), changeover: float | None = None) -> Pose:
+    def pose(
+        self, t: float, anchors: Sequence[Anchor] = (), changeover: float | None = None, course: Course = DIRECT
+    ) -> Pose:
         """The mesh at time `t`. Up to `changeover` it is the first key's, and after that the last key's."""
         change = self.changeover if changeover is None else changeover
 
@@ -84,7 +100,7 @@ class Motion:
 
         side = side_at(t)
         with self._lock:
-            vertices = self._plain(side, t)
+            vertices = self._on_course(side, t, course)
             if not anchors:
                 return Pose(t, side, vertices, np.empty((0, 2)))
             offsets = np.zeros((len(anchors), 2))
@@ -92,7 +108,7 @@ class Motion:
                 places = np.array(anchor.places)
                 plain = [
                     self._spot(side_at(when), anchor.side, anchor.point, anchor.beneath).on(
-                        self._plain(side_at(when), when)
+                        self._on_course(side_at(when), when, course)
                     )[0]
                     for when, _, _ in anchor.places
                 ]
@@ -118,6 +134,13 @@ class Motion:
     def follow(self, side: int, points: Floats, pose: Pose) -> Floats:
         """Where (N, 2) points of key `side` are in a pose."""
         return Spots.join([self._spot(pose.side, side, (x, y), False) for x, y in points.tolist()]).on(pose.vertices)
+
+    def _on_course(self, side: int, t: float, course: Course) -> Floats:
+        lags = tuple((part, float(np.interp(t, *chart))) for part, chart in course.charts.items())
+        vertices = self._plain(side, t, lags)
+        for end, gains in course.handovers.items():
+            vertices = self.puppets[side].edge.attach(vertices + swerve(end, t) * gains[side])
+        return vertices
 
     def _segment(self, side: int, anchor: Anchor) -> int:
         """The number of the anchor's segment in key `side`, or 0."""

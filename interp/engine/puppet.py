@@ -40,9 +40,12 @@ class Puppet:
         """From now on, lean towards the other key's drawing: by `shift` at time `t`, and not at all at the keys."""
         self._meeting = t, shift
 
-    def at(self, t: float) -> Floats:
-        """(V, 2) vertices at time `t` of the span, before any anchor."""
-        vertices = self._tween.at(1 - t if self.side else t)
+    def at(self, t: float, lags: tuple[tuple[int, float], ...] = ()) -> Floats:
+        """(V, 2) vertices at time `t` of the span, before any anchor. `lags` gives some parts a time of their own."""
+        times = np.full(len(self.mesh.triangles), t)
+        for part, own in lags:
+            times[self.sheet.parts == part] = own
+        vertices = self._tween.at(1 - t if self.side else t, (1 - times if self.side else times) if lags else None)
         if self._meeting:
             when, shift = self._meeting
             vertices += shift * np.interp(t, (0, when, 1), (0, 1, 0))

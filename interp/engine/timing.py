@@ -8,6 +8,7 @@ import numpy as np
 from interp.engine.arrays import Floats
 
 MOST_INBETWEENS = 96
+FAVOUR = 0.3  # the share of the way that in-betweens keep to when they favour a key
 OVERSHOOT = 0.5  # how far past either key a drawing may go, as a share of the way
 
 
@@ -16,16 +17,34 @@ class Spacing(StrEnum):
     SLOW_OUT = "slow-out"  # of the first key
     SLOW_IN = "slow-in"  # to the last key
     SLOW_BOTH = "slow-both"
+    HALVES_OUT = "halves-out"
+    HALVES_IN = "halves-in"
+    THIRDS_OUT = "thirds-out"
+    THIRDS_IN = "thirds-in"
+    FAVOUR_A = "favour-a"
+    FAVOUR_B = "favour-b"
+    OVERSHOOT = "overshoot"
 
 
 def chart(count: int, spacing: Spacing = Spacing.EVEN) -> list[float]:
     """The share of the way from the first key to the last at which each in-between is drawn."""
     t = np.arange(1, count + 1) / (count + 1)
+    back = np.arange(count)[::-1]
+    # Each way of dividing again and again leaves its last ticks a hair apart, so that none falls on the key.
+    halves = np.maximum(0.5 ** (back + 1.0), 1e-3 * t)
+    thirds = np.maximum((2 - back % 2) / 3.0 ** (back // 2 + 1) / (2 if count == 1 else 1), 1e-3 * t)
     eased = {
         Spacing.EVEN: t,
         Spacing.SLOW_OUT: t * t,
         Spacing.SLOW_IN: t * (2 - t),
         Spacing.SLOW_BOTH: t * t * (3 - 2 * t),
+        Spacing.HALVES_OUT: halves,
+        Spacing.HALVES_IN: 1 - halves[::-1],
+        Spacing.THIRDS_OUT: thirds,
+        Spacing.THIRDS_IN: 1 - thirds[::-1],
+        Spacing.FAVOUR_A: FAVOUR * t,
+        Spacing.FAVOUR_B: 1 - FAVOUR * (1 - t),
+        Spacing.OVERSHOOT: 1 + 2.7 * (t - 1) ** 3 + 1.7 * (t - 1) ** 2,  # a tenth past the last key, and back
     }
     return [float(share) for share in eased[spacing].round(6)]
 
@@ -46,8 +65,13 @@ def carried(times: Floats, offsets: Floats, t: float) -> Floats:
 
     The curve is a monotone cubic, so it never swings further than the animator dragged.
     """
-    knots = np.r_[0.0, times, 1.0]
-    values = np.concatenate([np.zeros((1, 2)), offsets, np.zeros((1, 2))])
+    # Past a key, the curve starts afresh from that key.
+    start = min(np.floor(t), 1.0)
+    between = (times > start) & (times < start + 1)
+    if not between.any():
+        return np.zeros(2)
+    knots = np.r_[start, times[between], start + 1]
+    values = np.concatenate([np.zeros((1, 2)), offsets[between], np.zeros((1, 2))])
     widths = np.diff(knots)
     secants = np.diff(values, axis=0) / widths[:, None]
     before, after = secants[:-1], secants[1:]

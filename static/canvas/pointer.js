@@ -8,6 +8,7 @@
  * @property {Point} point In picture pixels.
  * @property {number} slack How near, in picture pixels, counts as on a handle.
  * @property {boolean} removing Alt, the right button or a pen's eraser.
+ * @property {boolean} eraser
  * @property {number} time
  */
 
@@ -104,6 +105,7 @@ export class PointerInput {
       point: this.#view.stageToPicture(this.#onStage(event), pane),
       slack: (event.pointerType === "touch" ? 24 : 12) / this.#view.scale,
       removing: event.altKey || event.button === 2 || event.button === PEN_ERASER,
+      eraser: event.button === PEN_ERASER,
       time: event.timeStamp,
     };
   }

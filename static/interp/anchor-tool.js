@@ -3,20 +3,24 @@
 import { INK } from "../canvas/overlay.js";
 import { distance, FINISHED } from "../canvas/pointer.js";
 import { find } from "../js/dom.js";
+import { bowed, pathOf, smoothed, timeOnPath, withArc } from "./arcs.js";
 import { markDoubts } from "./confidence.js";
 import { newId, without } from "./edits.js";
 import { nearestInbetween, outlines, pointOnKey } from "./geometry.js";
 
 /** @import { Gesture, Touchpoint } from "../canvas/pointer.js" */
 /** @import { Point } from "../canvas/view.js" */
+/** @import { Stop } from "./arcs.js" */
 /** @import { Editor } from "./editor.js" */
 /** @import { Anchor, State, Tool } from "./types.js" */
+
+const RETOUCHED = "This drawing is retouched, so it no longer follows the mesh.";
 
 /** @implements {Tool} */
 export class AnchorTool {
   /** @type {string | null} */
   #selected = null;
-  /** @type {{ id: string, place: Point } | null} */
+  /** @type {{ id: string, place: Point, path?: Stop[] } | null} */
   #held = null;
   #reach;
   #editor;
@@ -44,6 +48,8 @@ export class AnchorTool {
     if (!setup.canEdit) return "You can watch, inspect and export this span. Changing it needs the editor role.";
     if (player.mode !== "still") return "Drag any part of the drawing to correct it.";
     if (player.onKey) return "Keys stay as they were drawn. Step to an in-between to correct it.";
+    if (this.#editor.frame.retouch) return RETOUCHED;
+    if (this.#selection()) return "Drag the anchor’s path to bend it into an arc.";
     return Object.keys(span.edits.anchors).length ? "" : "Drag any part of the drawing to correct it.";
   }
 
@@ -51,7 +57,7 @@ export class AnchorTool {
   hover(at) {
     const { player, setup } = this.#editor;
     if (!at || !setup.canEdit || (player.onKey && player.mode === "still")) return "grab";
-    return this.#anchorAt(at) ? "move" : this.#pointOnKey(at) ? "crosshair" : "grab";
+    return this.#anchorAt(at) || this.#timeOnPath(at) ? "move" : this.#pointOnKey(at) ? "crosshair" : "grab";
   }
 
   /**
@@ -64,6 +70,9 @@ export class AnchorTool {
     if (this.#pointOnKey(at)) player.stop();
     if (player.onKey || player.mode !== "still") return null;
     const frame = this.#editor.frame;
+    const onPath = this.#anchorAt(at) || at.removing ? null : this.#timeOnPath(at);
+    if (onPath) return this.#bow(at, onPath);
+    if (frame.retouch) return null;
     const existing = (this.#selected = this.#anchorAt(at));
     this.#editor.invalidate();
     if (at.removing) {
@@ -118,11 +127,17 @@ export class AnchorTool {
     if (player.mode === "playing") return;
     const { anchors } = span.edits;
     if (this.#selected && this.#selected in frame.anchors) {
-      const path = span.frames.map((each) => each.anchors[this.#selected ?? ""]).filter(Boolean);
-      overlay.lines([path], INK.blue, 1.25);
-      overlay.dots(path, INK.blue, 2.5);
+      const path = this.#held?.path ?? pathOf(span.frames, this.#selected);
+      const line = smoothed(path).map(({ point }) => point);
+      overlay.lines([line], "#fff", 3.5);
+      overlay.lines([line], INK.blue, 1.5);
+      overlay.dots(
+        path.map(({ point }) => point),
+        INK.blue,
+        3,
+      );
     }
-    if (player.onKey) return;
+    if (player.onKey || frame.retouch) return;
     if (this.#editor.showsDoubts && !this.#held) markDoubts(overlay, frame);
     for (const id of Object.keys(anchors)) {
       const place = this.#placeOf(id);
@@ -151,6 +166,49 @@ export class AnchorTool {
 
   removeAll() {
     this.#editor.span.change({ anchors: without(this.#editor.span.edits.anchors) });
+  }
+
+  /** @param {Touchpoint} at */
+  #timeOnPath({ point, slack }) {
+    return timeOnPath(pathOf(this.#editor.span.frames, this.#selected ?? ""), point, slack / 2);
+  }
+
+  /**
+   * Pull the selected anchor's path, by the in-between that is nearest to time `t`.
+   * @param {Touchpoint} at
+   * @param {number} t
+   * @returns {Gesture | null}
+   */
+  #bow(at, t) {
+    const { span, player } = this.#editor;
+    const [[id, anchor] = [], frames] = [this.#selection() ?? undefined, span.frames];
+    const frame = nearestInbetween(frames, t);
+    if (!id || !anchor || frame.t < 0 || frame.t > 1) return null;
+    player.show(frames.indexOf(frame));
+    const [path, stop] = [pathOf(frames, id), { t: frame.t, point: frame.anchors[id] }];
+    let bent = anchor;
+    const finish = () => {
+      this.#held = null;
+      span.endDrag();
+    };
+    return {
+      move: ({ point, time }) => {
+        const pull = [point[0] - at.point[0], point[1] - at.point[1]];
+        bent = withArc(anchor, stop, pull);
+        this.#held = {
+          id,
+          place: bowed(stop, stop.t, pull).point,
+          path: path.map((each) => bowed(each, stop.t, pull)),
+        };
+        span.drag(frame.t, id, bent, time);
+        this.#editor.invalidate("handles");
+      },
+      end() {
+        span.change({ anchors: { [id]: bent } });
+        finish();
+      },
+      cancel: finish,
+    };
   }
 
   get #reachValue() {
@@ -207,7 +265,10 @@ export class AnchorTool {
   #placed(anchor, t, place) {
     // Places left from another spacing, between this drawing and its neighbours, would stop the correction carrying.
     const times = this.#editor.span.frames.map((frame) => frame.t);
-    const [before, after] = [-1, 1].map((step) => times[times.indexOf(t) + step]);
+    const [before, after] = [
+      Math.max(...times.filter((each) => each < t)),
+      Math.min(...times.filter((each) => each > t)),
+    ];
     const kept = anchor.places.filter(([when]) => when <= before || when >= after);
     return { ...anchor, places: [...kept, [t, ...place]] };
   }

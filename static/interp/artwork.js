@@ -73,8 +73,9 @@ export class Artwork {
    * @param {View} view
    * @param {Point} size
    * @param {() => void} onChange
+   * @param {() => void} onStale Told when a picture's address is out of date.
    */
-  constructor(canvas, view, size, onChange) {
+  constructor(canvas, view, size, onChange, onStale) {
     const gl = canvas.getContext("webgl2", {
       alpha: false,
       antialias: false,
@@ -85,7 +86,7 @@ export class Artwork {
     this.#gl = gl;
     this.#view = view;
     this.#size = size;
-    this.textures = new Textures(gl, size, onChange);
+    this.textures = new Textures(gl, size, onChange, onStale);
     this.#prepare();
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => {
@@ -141,7 +142,7 @@ export class Artwork {
     if (!keys[frame.side].transparent) sheets.reverse();
     for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint, box);
     // Laying a painted figure back over them keeps its colours true.
-    if (skins.length && !keys[frame.side].transparent && keys[frame.side].painted) {
+    if (skins.length && !keys[frame.side].transparent && keys[frame.side].painted && !frame.retouch) {
       gl.uniform4fv(this.#uniforms.tint, NO_TINT);
       this.#figure(keys[frame.side], frame, box);
     }
@@ -158,6 +159,7 @@ export class Artwork {
     const whole = [0, 0, ...this.#size];
     this.#gl.uniform4fv(this.#uniforms.tint, tint);
     const exact = this.textures.get(frame.url);
+    if (!exact && frame.pictureOnly) return;
     if (!key.transparent && (!exact || exact.crop)) this.#picture(key.plate, whole);
     if (exact) return this.#picture(frame.url, exact.crop ?? whole);
     this.#figure(key, frame, within);

@@ -27,6 +27,7 @@ export function commandTable(editor) {
   const when = (can) => ({ enabled: () => setup.canEdit && span.isLoaded && Boolean(can()) });
   /** @type {(step: number) => void} */
   const step = (by) => player.show((player.index + by + player.last + 1) % (player.last + 1));
+  const onInbetween = () => span.state && !player.onKey;
   const drawn = { enabled: () => span.state !== null };
 
   return {
@@ -35,6 +36,9 @@ export function commandTable(editor) {
     outline: tool("outline", "Refine a segment’s outline", "KeyS"),
     parts: tool("parts", "Parts", "KeyC"),
     stiffness: tool("stiffness", "Stiffness brush", "KeyH"),
+    masks: tool("masks", "Mask peg holes and notes", "KeyK"),
+    retouch: tool("retouch", "Retouch", "KeyT"),
+    compare: tool("compare", "Compare", "KeyX", false),
     inspector: tool("inspector", "Step inspector", "KeyI", false),
     help: choosing("Shortcuts", ["?", "F1"], () => find("#help", HTMLDialogElement).showModal()),
     replay: choosing("Replay the match", [], () => tools.inspector.replay()),
@@ -87,6 +91,39 @@ export function commandTable(editor) {
       [],
       () => span.change({ stiffness: without(span.edits.stiffness) }),
       when(() => Object.keys(span.edits.stiffness).length),
+    ),
+    removeMasks: editing(
+      "Remove all masks",
+      [],
+      () => tools.masks.removeAll(),
+      when(() => Object.keys(span.edits.masks).length),
+    ),
+    saveDrawing: editing(
+      "Save this drawing, to retouch it elsewhere",
+      [],
+      () => tools.retouch.download(),
+      when(onInbetween),
+    ),
+    replaceDrawing: editing(
+      "Replace this drawing with a file",
+      [],
+      () => tools.retouch.chooseFile(),
+      when(onInbetween),
+    ),
+    revert: editing(
+      "Hand this drawing back to the mesh",
+      [],
+      () => tools.retouch.revert(),
+      when(() => editor.frame?.retouch),
+    ),
+    remember: editing("Remember this result, to compare later", [], () => tools.compare.remember(), {
+      enabled: () => tools.compare.canRemember,
+    }),
+    goBack: editing(
+      "Go back to the remembered result",
+      [],
+      () => tools.compare.goBack(),
+      when(() => tools.compare.hasMemory),
     ),
     zip: editing("Export a PNG sequence", ["Mod+KeyE"], () => exportSpan(editor, "zip"), drawn),
     gif: editing("Export a GIF", [], () => exportSpan(editor, "gif"), drawn),

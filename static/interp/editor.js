@@ -7,20 +7,36 @@ import { View } from "../canvas/view.js";
 import { find } from "../js/dom.js";
 import { AnchorTool } from "./anchor-tool.js";
 import { Artwork } from "./artwork.js";
+import { Chart } from "./chart.js";
 import { commandTable } from "./command-table.js";
+import { CompareTool } from "./compare-tool.js";
 import { showConfidence } from "./confidence.js";
 import { Inspector } from "./inspector.js";
+import { MaskTool } from "./mask-tool.js";
 import { OutlineTool } from "./outline-tool.js";
 import { Panel, write } from "./panel.js";
 import { PartTool } from "./part-tool.js";
 import { PinTool } from "./pin-tool.js";
 import { Player } from "./player.js";
+import { RetouchTool } from "./retouch-tool.js";
 import { Span } from "./span.js";
 import { StiffnessTool } from "./stiffness-tool.js";
 import { frameName, Strip } from "./strip.js";
 
 /** @import { Pane, Setup, State, Tool } from "./types.js" */
-/** @typedef {"anchors" | "outline" | "pins" | "parts" | "stiffness" | "inspector"} ToolName */
+/**
+ * @typedef {object} Tools
+ * @property {AnchorTool} anchors
+ * @property {OutlineTool} outline
+ * @property {PinTool} pins
+ * @property {PartTool} parts
+ * @property {StiffnessTool} stiffness
+ * @property {MaskTool} masks
+ * @property {RetouchTool} retouch
+ * @property {CompareTool} compare
+ * @property {Inspector} inspector
+ */
+/** @typedef {keyof Tools} ToolName */
 
 /** @type {[number, number[]][]} The drawing before is red and the one after is green, as in most animation tools. */
 const ONION_SKINS = [
@@ -45,6 +61,7 @@ export class Editor {
   #commands;
   #strip;
   #panel;
+  #chart;
 
   /** @param {Setup} setup */
   constructor(setup) {
@@ -54,29 +71,36 @@ export class Editor {
     /** @type {View} */
     this.view = new View(stage, changed);
     /** @type {Artwork} */
-    this.artwork = new Artwork(find("#artwork", HTMLCanvasElement), this.view, setup.size, changed);
+    this.artwork = new Artwork(find("#artwork", HTMLCanvasElement), this.view, setup.size, changed, () =>
+      this.span.look(),
+    );
     /** @type {Overlay} */
     this.overlay = new Overlay(find("#overlay", HTMLCanvasElement), this.view);
     /** @type {Span} */
     this.span = new Span(setup, (what) => this.invalidate(what));
     /** @type {Player} */
     this.player = new Player(this.span, changed);
-    /** @type {{ anchors: AnchorTool, outline: OutlineTool, pins: PinTool, parts: PartTool, stiffness: StiffnessTool, inspector: Inspector }} */
+    /** @type {Tools} */
     this.tools = {
       anchors: new AnchorTool(this),
       outline: new OutlineTool(this),
       pins: new PinTool(this),
       parts: new PartTool(this),
       stiffness: new StiffnessTool(this),
+      masks: new MaskTool(this),
+      retouch: new RetouchTool(this),
+      compare: new CompareTool(this),
       inspector: new Inspector(this),
     };
     this.#pointer = new PointerInput(stage, this.view, () => this.tool);
     this.#strip = new Strip(this);
+    this.#chart = new Chart(this);
     this.#panel = new Panel(this);
     this.#commands = new Commands(commandTable(this), (name) => {
       this.invalidate();
       return !this.#pointer.busy || name === "cancel";
     });
+    this.choose(this.toolName);
     this.#commands.writeHelp(find("#shortcuts", HTMLElement));
     window.addEventListener("beforeunload", (event) => {
       if (this.span.unsaved && this.span.link === "offline") event.preventDefault();
@@ -96,6 +120,9 @@ export class Editor {
   choose(name) {
     this.tool.deselect?.();
     this.toolName = this.#root.dataset.tool = name;
+    for (const section of this.#root.querySelectorAll("section")) {
+      if (section.dataset.for) section.hidden = !section.dataset.for.split(" ").includes(name);
+    }
   }
 
   cancel() {
@@ -108,7 +135,7 @@ export class Editor {
     const { frame, player, span } = this;
     const detail = player.onKey
       ? this.setup.names[frame.side]
-      : `${Math.round(100 * frame.t)}% · from key ${"AB"[frame.side]}`;
+      : `${Math.round(100 * frame.t)}% · ${frame.retouch ? "retouched" : `from key ${"AB"[frame.side]}`}`;
     return { frame, caption: `${frameName(span.frames, player.index)} · ${detail}`, onion: true };
   }
 
@@ -187,12 +214,15 @@ export class Editor {
     write(find("#problem", HTMLElement), gone || span.failure);
     find("#waiting", HTMLElement).hidden = Boolean(span.state || span.failure || gone);
     if (!span.state) return;
-    this.artwork.textures.keep(span.state, this.player.index);
+    this.artwork.textures.keep(span.state, this.player.index, this.tools.compare.pictures(span.state));
     this.#strip.refresh();
+    this.#chart.refresh();
     showConfidence(span.state, this.frame);
     tool.refresh?.();
     write(find("#hint", HTMLElement), tool.hint());
     write(find("#zoom", HTMLElement), `${Math.round(100 * this.view.scale * devicePixelRatio)}%`);
+    find("#turned", HTMLElement).hidden = this.view.isUpright;
+    write(find("#turned", HTMLElement), this.view.mirrored ? "Mirrored" : "Turned");
     [...this.#captions.children].forEach((caption, pane) =>
       write(/** @type {HTMLElement} */ (caption), panes[pane]?.caption ?? ""),
     );

@@ -83,7 +83,7 @@ export class Panel {
 
   /** @param {number | null} chosen */
   #listChangeovers(chosen) {
-    const times = this.#editor.span.frames.map(({ t }) => t);
+    const times = this.#editor.span.frames.map(({ t }) => Math.min(Math.max(t, 0), 1));
     if (this.#times === String([chosen, times])) return;
     this.#times = String([chosen, times]);
     const options = times.slice(0, -1).map((t, index) => {

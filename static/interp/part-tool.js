@@ -88,7 +88,7 @@ export class PartTool {
       const row = find("li", HTMLElement, document.importNode(find("#part-row", HTMLTemplateElement).content, true));
       const [choose, merge, up, down] = row.querySelectorAll("button");
       const only = id ? ENDS.findIndex((end) => !parts[id][end].length) : -1;
-      choose.children[0].textContent = id ? `Part ${Object.keys(parts).sort().indexOf(id) + 1}` : "Body";
+      choose.children[0].textContent = this.names()[id] ?? "Body";
       choose.children[1].textContent =
         only >= 0 ? `only in ${"BA"[only]}` : trust[id] ? `${Math.round(100 * trust[id])}%` : "";
       choose.ariaPressed = String(Boolean(id) && id === this.#selected);
@@ -103,6 +103,15 @@ export class PartTool {
       return row;
     });
     this.#list.replaceChildren(...rows);
+  }
+
+  /** @returns {Record<string, string>} */
+  names() {
+    return Object.fromEntries(
+      Object.keys(this.#parts)
+        .sort()
+        .map((id, place) => [id, `Part ${place + 1}`]),
+    );
   }
 
   hasSelection() {

@@ -7,8 +7,8 @@ const FLIP_MS = 170;
 export class Player {
   /** @type {"still" | "playing" | "flipping"} */
   mode = "still";
-  /** Chosen by time, so that it stays in place when the number of in-betweens changes. */
-  #t = 0.5;
+  /** As a share of the drawings, so that it stays in place when their number changes. */
+  #place = 0.5;
   #shown = 0;
   #request = 0;
   #span;
@@ -29,8 +29,8 @@ export class Player {
 
   get index() {
     if (this.mode !== "still") return Math.min(this.#shown, this.last);
-    const gaps = this.#span.state?.frames.map(({ t }) => Math.abs(t - this.#t)) ?? [0];
-    return gaps.indexOf(Math.min(...gaps));
+    const index = Math.round(this.#place * this.last - 1e-6);
+    return this.#place % 1 ? Math.max(Math.min(Math.max(index, 1), this.last - 1), 0) : Math.abs(index);
   }
 
   get onKey() {
@@ -41,7 +41,7 @@ export class Player {
   show(index) {
     cancelAnimationFrame(this.#request);
     this.mode = "still";
-    this.#t = this.#span.state?.frames[Math.min(Math.max(index, 0), this.last)].t ?? this.#t;
+    if (this.last) this.#place = Math.min(Math.max(index / this.last, 0), 1);
     this.#onChange();
   }
 

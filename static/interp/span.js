@@ -79,7 +79,7 @@ export class Span {
     const live = this.#live;
     // A new pin or cut from someone else may have changed the mesh under the drag.
     const isLive = (/** @type {Frame} */ frame) =>
-      frame.t === live?.t && frame.vertices.length === live.vertices.length;
+      frame.t === live?.t && !frame.retouch && frame.vertices.length === live.vertices.length;
     return (this.state?.frames ?? []).map((frame) => (isLive(frame) ? { ...frame, ...live, url: null } : frame));
   }
 
@@ -110,6 +110,11 @@ export class Span {
     if (this.#drag) this.#drag.held = false;
     this.#dropStaleDrag();
     this.#onChange("span");
+  }
+
+  /** Ask for the state again, since something that it depends on has changed without an edit. */
+  look() {
+    if (this.settled) this.#socket.send({ type: "look" });
   }
 
   #dropStaleDrag() {

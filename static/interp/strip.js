@@ -51,13 +51,14 @@ export class Strip {
       Object.values(span.edits.anchors).flatMap(({ places }) => places.map(([t]) => nearestInbetween(frames, t).t)),
     );
     const { index: current } = player;
-    frames.forEach(({ t, url }, index) => {
+    frames.forEach(({ t, url, retouch }, index) => {
       const [cell, tick] = [this.#strip, this.#chart].map((row) => /** @type {HTMLElement} */ (row.children[index]));
       cell.ariaCurrent = tick.ariaCurrent = String(index === current);
       cell.classList.toggle("edited", edited.has(t));
-      tick.style.left = `${100 * t}%`;
+      cell.classList.toggle("retouched", Boolean(retouch));
+      tick.style.left = `${100 * Math.min(Math.max(t, -0.1), 1.1)}%`;
       const thumbnail = artwork.textures.get(url)?.thumbnail;
-      cell.ariaBusy = String(!thumbnail);
+      cell.ariaBusy = String(!artwork.textures.has(url));
       if (thumbnail && this.#drawn.get(cell) !== thumbnail) {
         const canvas = Object.assign(find("canvas", HTMLCanvasElement, cell), {
           width: thumbnail.width,

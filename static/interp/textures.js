@@ -6,7 +6,7 @@ const RETRY_MS = 2000;
 const THUMBNAIL_SIDE = 80 * devicePixelRatio;
 
 /** @import { Box, Point } from "../canvas/view.js" */
-/** @import { State } from "./types.js" */
+/** @import { Frame, State } from "./types.js" */
 
 /** @typedef {{ texture: WebGLTexture, thumbnail: ImageBitmap, crop: number[] | null }} Loaded */
 /** @typedef {{ budget: number, bounds: Box, crop: Box | null }} Fitting */
@@ -14,16 +14,23 @@ const THUMBNAIL_SIDE = 80 * devicePixelRatio;
 export class Textures {
   /** @type {Map<string, { loaded?: Loaded, abort: AbortController }>} */
   #entries = new Map();
+  /** @type {Map<string, string>} For a retouched drawing that is loading, the picture that it had before. */
+  #standIns = new Map();
+  /** @type {Frame[]} */
+  #frames = [];
   #gl;
   #size;
   #onLoad;
+  #onStale;
 
   /**
    * @param {WebGL2RenderingContext} gl
    * @param {Point} size The keys' size.
    * @param {() => void} onLoad
+   * @param {() => void} onStale
    */
-  constructor(gl, size, onLoad) {
+  constructor(gl, size, onLoad, onStale) {
+    this.#onStale = onStale;
     this.#gl = gl;
     this.#size = size;
     this.#onLoad = onLoad;
@@ -31,17 +38,36 @@ export class Textures {
 
   /** @param {string | null} url */
   get(url) {
-    return this.#entries.get(url ?? "")?.loaded;
+    return this.#entries.get(this.#standIns.get(url ?? "") ?? url ?? "")?.loaded;
+  }
+
+  /** @param {string | null} url */
+  has(url) {
+    return Boolean(this.#entries.get(url ?? "")?.loaded);
   }
 
   /**
    * Load what `state` needs, frame `first` before the others, and free the rest.
    * @param {State} state
    * @param {number} first
+   * @param {string[]} others
    */
-  keep({ frames, keys, bounds }, first) {
+  keep({ frames, keys, bounds }, first, others) {
+    const earlier = this.#standIns;
+    this.#standIns = new Map();
+    for (const { url, t, retouch } of frames) {
+      const before = this.#frames.find((frame) => frame.t === t)?.url ?? "";
+      if (url && retouch && !this.has(url)) this.#standIns.set(url, earlier.get(before) ?? before);
+    }
+    this.#frames = frames;
     const sheets = keys.flatMap((key) => [key.plate, ...key.layers.map(({ url }) => url)]);
-    const wanted = new Set([frames[first]?.url, ...sheets, ...frames.map(({ url }) => url)].filter((url) => !!url));
+    const wanted = new Set([
+      frames[first]?.url,
+      ...sheets,
+      ...frames.map(({ url }) => url),
+      ...others,
+      ...this.#standIns.values(),
+    ]);
     for (const [url, { loaded, abort }] of this.#entries) {
       if (wanted.has(url)) continue;
       abort.abort();
@@ -50,7 +76,7 @@ export class Textures {
       this.#entries.delete(url);
     }
     // Frames too many or too large for the memory are held cropped to the figure, and if need be smaller.
-    const budget = MEMORY_BYTES / 4 / (frames.length + 4);
+    const budget = MEMORY_BYTES / 4 / (frames.length + others.length + 4);
     const crop = this.#size[0] * this.#size[1] > budget ? bounds : null;
     for (const url of wanted) {
       if (!url || this.#entries.has(url)) continue;
@@ -75,8 +101,8 @@ export class Textures {
     while (!signal.aborted) {
       try {
         const response = await fetch(url, { signal });
-        // Anything else means that the edits have moved on, and a new state is on its way.
         if (response.status === 200) return await this.#upload(url, await response.blob(), fitting, signal);
+        if (response.status === 204) this.#onStale();
       } catch {
         // The studio is out of reach, which the status line already says.
       }
@@ -109,6 +135,7 @@ export class Textures {
       gl.generateMipmap(gl.TEXTURE_2D);
       for (const wrap of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T])
         gl.texParameteri(gl.TEXTURE_2D, wrap, gl.CLAMP_TO_EDGE);
+      this.#standIns.delete(url);
       this.#onLoad();
     }
     for (const each of [whole, figure, bitmap]) if (each !== thumbnail) each.close();

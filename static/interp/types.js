@@ -7,6 +7,7 @@
  * @typedef {object} Setup
  * @property {number} project
  * @property {string} socket
+ * @property {string} address
  * @property {string} export
  * @property {Point} size
  * @property {[string, string]} names
@@ -18,11 +19,13 @@
 /** @typedef {{ side: number, point: Point, places: [number, number, number][], reach: number, beneath?: boolean, segment?: Point | null }} Anchor */
 /** @typedef {{ first: Point[][], last: Point[][], depth: number, traced?: boolean }} Part Clicks, strokes and lassos on each key. */
 /** @typedef {{ side: number, points: Point[], radius: number, amount: number }} Stiffness */
+/** @typedef {{ retouch: string, tool: string, points: Point[], width: number, colour: number[] }} Stroke */
 
 /**
  * @typedef {object} Edits
  * @property {number} count
  * @property {string} spacing
+ * @property {number[]} chart
  * @property {number} exposure
  * @property {boolean} bounce
  * @property {string} matcher
@@ -33,6 +36,10 @@
  * @property {boolean} find_parts
  * @property {Record<string, Part>} parts
  * @property {Record<string, Stiffness>} stiffness
+ * @property {Record<string, number[]>} part_charts
+ * @property {Record<string, { outline: Point[], side: number | null, kind: string }>} masks
+ * @property {Record<string, { t: number, picture: string }>} retouches
+ * @property {Record<string, Stroke>} strokes
  */
 
 /** @typedef {Record<string, any>} Patch Some fields of `Edits`. In a record such as `pins`, null removes an entry. */
@@ -65,6 +72,8 @@
  * @property {number} t
  * @property {number} side The key that it is drawn from.
  * @property {string | null} url The exact picture; null while a drag has moved the frame on.
+ * @property {string | null} retouch
+ * @property {boolean} [pictureOnly] The mesh is no likeness of it, even while it loads.
  * @property {ArrayLike<number>} vertices
  * @property {Record<string, Point>} anchors
  * @property {{ middle: Point, radius: number, strained: boolean }[]} doubts
@@ -80,6 +89,7 @@
  * @property {Record<string, number | null>} confidenceOf
  * @property {Box} bounds
  * @property {string} inspection
+ * @property {Record<string, string[]>} versions The pictures of other results, to compare with.
  * @property {Key[]} keys
  * @property {Frame[]} frames
  */

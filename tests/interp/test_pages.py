@@ -6,8 +6,9 @@ from django.urls import get_resolver, reverse
 
 from animestudio.pictures.reader import read_picture
 from animestudio.projects.models import Role
+from interp.recipe import recipe_of
 from interp.sample import add_sample_spans
-from interp.spans import edits_of, save_edit
+from interp.spans import save_edit
 from tests.interp.drawings import STAND, character, drawn, paper, wave
 
 # The method, the lowest role allowed, and the address's numbers after the span's; None for no span.
@@ -20,6 +21,9 @@ ROUTES = {
     "export": ("post", Role.VIEWER, ()),
     "inspection": ("get", Role.VIEWER, ()),
     "frame": ("get", Role.VIEWER, (1,)),
+    "keep": ("post", Role.EDITOR, (1,)),
+    "replacement": ("post", Role.EDITOR, ()),
+    "palette": ("get", Role.VIEWER, ()),
     "plate": ("get", Role.VIEWER, (1,)),
     "layer": ("get", Role.VIEWER, (1, 0)),
     "outline": ("get", Role.VIEWER, (1,)),
@@ -66,9 +70,9 @@ def test_another_projects_pictures_cannot_be_keys(span, outsider, client_for):
 
 
 def test_a_frames_address_never_gives_another_edits_picture(span, viewer, client_for):
-    client, url = client_for(viewer), f"{span.url('frame', 3)}?v={edits_of(span).frames_digest}"
+    client, url = client_for(viewer), f"{span.url('frame', 3)}?v={recipe_of(span).digests[3]}"
     np.testing.assert_array_equal(read_picture(io.BytesIO(client.get(url).content)), drawn(wave(), 0.5))
-    save_edit(span.pk, {"count": 7})
+    save_edit(span.pk, {"count": 6})
     assert client.get(url).status_code == 204
     assert client.get(span.url("frame", 9)).status_code == 404
 

@@ -1,0 +1,125 @@
+"""All that a span's drawings are made from, read from the database once, and the drawings that it gives."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from animestudio.pictures.models import Picture
+from interp.edits import AnchorEdit, Edits
+from interp.engine.arrays import Pixels
+from interp.engine.drawing import KeysError
+from interp.engine.flowing import handover
+from interp.engine.motion import Course, Motion, Pose
+from interp.engine.painting import painted
+from interp.models import Span
+from interp.motions import motion_of
+
+# Raise it when the engine draws differently, so that frames which a cut has kept are drawn again.
+ENGINE = 2
+
+
+class Neighbour(NamedTuple):
+    """A span that the motion flows on from, or into."""
+
+    span: int
+    keys: tuple[Picture, Picture]
+    edits: Edits
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    keys: tuple[Picture, Picture]
+    edits: Edits
+    neighbours: Mapping[int, Neighbour]  # at the first key (0) and the last (1)
+    pictures: Mapping[str, Picture]  # those of the retouches, by SHA-256
+
+    @staticmethod
+    def of(keys: tuple[Picture, Picture], edits: Edits, span: Span | None = None) -> "Recipe":
+        pictures = Picture.objects.filter(project_id=keys[0].project_id, sha256__in=edits.pictures)
+        return Recipe(keys, edits, _neighbours(span) if span else {}, {each.sha256: each for each in pictures})
+
+    @property
+    def versions(self) -> dict[str, "Recipe"]:
+        """Other results to compare this one with."""
+        return {"uncorrected": replace(self, edits=self.edits.uncorrected(), neighbours={})}
+
+    @cached_property
+    def times(self) -> list[float]:
+        return self.edits.times
+
+    @cached_property
+    def digests(self) -> list[str]:
+        """For each drawing, a short name that changes whenever the drawing may have."""
+        edits = self.edits
+        motion = [edits.match_digest, edits.digest("anchors", "changeover"), *(key.sha256 for key in self.keys)]
+        for end, (_, keys, theirs) in self.neighbours.items():
+            motion.append(repr((end, edits.count, keys[end].sha256, theirs.match_digest, theirs.count)))
+        if edits.part_charts:
+            motion.append(repr((edits.part_charts, self.times)))
+
+        def made_from(t: float) -> object:
+            retouch = edits.retouch_at(t)
+            return (edits.retouches[retouch].picture, edits.strokes_on(retouch)) if retouch else (ENGINE, t, motion)
+
+        return [_digest(made_from(t)) for t in self.times]
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.digests)
+
+    @cached_property
+    def motion(self) -> Motion:
+        """Raises KeysError."""
+        return motion_of(self.keys, self.edits)
+
+    @cached_property
+    def _course(self) -> Course:
+        edits, times = self.edits, np.array(self.times)
+        order, charts, handovers = np.argsort(times), {}, {}
+        for number, name in enumerate(edits.part_ids(len(self.motion.parts))):
+            if own := edits.part_charts.get(name):
+                # A chart that was made for another number of in-betweens keeps its shape.
+                ticks = np.interp(np.linspace(0, 1, len(times)), np.linspace(0, 1, len(own) + 2), [0, *own, 1])
+                charts[number] = times[order].tolist(), ticks[order].tolist()
+        for end, (_, keys, theirs) in self.neighbours.items():
+            try:
+                shared = motion_of(keys, theirs).puppets[1 - end]
+            except KeysError:
+                continue  # That span says so itself, and has no motion to flow into.
+            handovers[end] = handover(self.motion.puppets, shared, (edits.count + 1) / (theirs.count + 1))
+        return Course(charts, handovers)
+
+    def pose(self, t: float, anchors: Mapping[str, AnchorEdit] | None = None) -> Pose:
+        """With other `anchors` than the saved ones, for a drag."""
+        held = [anchor.for_engine() for anchor in (self.edits.anchors if anchors is None else anchors).values()]
+        return self.motion.pose(t, held, self.edits.changeover, self._course)
+
+    def draw(self, number: int) -> Pixels:
+        """Drawing `number`, (H, W, 4): 0 is the first key, then come the in-betweens, then the last key."""
+        edits, t = self.edits, self.times[number]
+        if retouch := edits.retouch_at(t):
+            dabs = [stroke.for_engine() for stroke in edits.strokes_on(retouch)]
+            return painted(self.pictures[edits.retouches[retouch].picture].pixels(), dabs)
+        return self.motion.draw(self.pose(t))
+
+
+def recipe_of(span: Span) -> Recipe:
+    return Recipe.of(span.keys, Edits.model_validate(span.edits), span)
+
+
+def _neighbours(span: Span) -> dict[int, Neighbour]:
+    spans = Span.objects.select_related("first", "last")
+    found = spans.filter(flows_into=span, last=span.first_id), spans.filter(flows_from=span, first=span.last_id)
+    return {
+        end: Neighbour(other.pk, other.keys, Edits.model_validate(other.edits))
+        for end, others in enumerate(found)
+        for other in others
+    }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
