@@ -41,13 +41,23 @@ INSTALLED_APPS = [
     "interp",
     "interp.cuts",
     "interp.footage",
+    "tagging",
+    "posematch",
 ]
 ROOT_URLCONF = "animestudio.urls"
 SOCKET_ROUTES = [
     "animestudio.jobs.routing.websocket_urlpatterns",
     "interp.routing.websocket_urlpatterns",
     "interp.cuts.routing.websocket_urlpatterns",
+    "tagging.routing.websocket_urlpatterns",
+    "posematch.routing.websocket_urlpatterns",
 ]
+SERVICES = {
+    "pictures_tagged": "tagging.services.pictures_tagged",
+    "landmarks_of": "posematch.services.landmarks_of",
+    "cut_layers": "interp.cuts.services.cut_layers",
+    "add_key": "interp.cuts.services.add_key",
+}
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 MIDDLEWARE = [

@@ -14,4 +14,6 @@ urlpatterns = [
     path("projects/<int:project_id>/", include("interp.urls")),
     path("projects/<int:project_id>/cuts/", include("interp.cuts.urls")),
     path("projects/<int:project_id>/film/", include("interp.footage.urls")),
+    path("projects/<int:project_id>/tags/", include("tagging.urls")),
+    path("projects/<int:project_id>/poses/", include("posematch.urls")),
 ]

@@ -1,0 +1,1 @@
+"""Landmarks on figures, their shape model, and search by pose."""

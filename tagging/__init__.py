@@ -1,0 +1,1 @@
+"""A hierarchical tagger that a team trains and reviews together."""
