@@ -71,7 +71,7 @@ class CutConsumer(ProjectConsumer):
         try:
             while await self.has_role(Role.VIEWER):
                 now = await database_sync_to_async(fingerprint)(self._cut_id)
-                if now is None or now != told or self._changed.is_set():
+                if now != told or self._changed.is_set():
                     told = now
                     self._changed.clear()
                     await self.send_json(await database_sync_to_async(cut_state)(self._cut_id))

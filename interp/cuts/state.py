@@ -18,7 +18,7 @@ from interp.cuts.store import Store
 def fingerprint(cut_id: int) -> object:
     """Cheap to ask for, and different whenever a worker or a span's editor has changed what the page shows."""
     cuts = Cut.objects.filter(pk=cut_id).annotate(edits=Sum("links__span__revision"), spans=Count("links"))
-    return cuts.values_list("revision", "edits", "spans", "drawing__changed").first()
+    return cuts.values_list("revision", "edits", "spans", "drawing__changed").get(), Store(Cut(pk=cut_id)).last_drawn
 
 
 def cut_state(cut_id: int) -> dict[str, Any]:

@@ -35,6 +35,12 @@ KEPT_S = 24 * 3600
 class Store:
     def __init__(self, cut: Cut) -> None:
         self._folder = cut.cache_dir
+        self._records = cut.cache_dir / "spans"
+
+    @property
+    def last_drawn(self) -> int:
+        """Changes whenever any process has drawn a span."""
+        return self._records.stat().st_mtime_ns if self._records.exists() else 0
 
     def record_of(self, span: Span) -> dict[str, Any]:
         """`cels`, or the `problem` that kept them from being drawn, or nothing yet."""
@@ -88,7 +94,7 @@ class Store:
         current, old = {self._record(span) for span in spans}, time.time() - KEPT_S
         needed = set(pictures)
         # Records first, so that none is ever left without its drawings.
-        for path in sorted(self._folder.glob("*"), key=lambda path: path.suffix != ".json"):
+        for path in [*self._records.glob("*"), *self._folder.glob("*.*")]:
             with suppress(FileNotFoundError):
                 if path in current:
                     path.touch()
@@ -98,7 +104,7 @@ class Store:
                     needed.update(json.loads(path.read_bytes()).get("cels", ()))
 
     def _record(self, span: Span) -> Path:
-        return self._folder / f"{digest_of(span)}.json"
+        return self._records / f"{digest_of(span)}.json"
 
     def _keep(self, pixels: Pixels) -> str:
         digest = hashlib.sha256(np.ascontiguousarray(pixels).data)

@@ -85,7 +85,7 @@ export function commandTable(desk) {
       enabled: () => Boolean(desk.span),
     }),
     promote: editing(
-      "Make the in-between a breakdown key",
+      "Make a breakdown key",
       ["KeyK"],
       async () => {
         const { span, number, seen } = desk.drawing ?? {};
@@ -179,7 +179,7 @@ function sheetCommands(desk) {
   /** @type {Record<string, Command>} */
   const table = {
     tick: exposes("Mark an in-between", ["KeyI"], writes("tick")),
-    back: exposes("Mark an in-between reused in reverse", ["Shift+KeyI"], writes("back")),
+    back: exposes("In-between in reverse", ["Shift+KeyI"], writes("back")),
     blank: exposes("Blank", ["KeyX"], writes("blank")),
     hold: exposes("Hold the drawing before", ["Delete", "Backspace"], writes()),
     longer: exposes("Insert frames", ["BracketRight"], (cells) =>
@@ -193,7 +193,7 @@ function sheetCommands(desk) {
       () => count() > 1,
     ),
     cycle: command(
-      "Cycle the selection to the end of the cut",
+      "Cycle the selection to the end",
       ["Shift+KeyR"],
       () =>
         desk.changeLayer((layer) => (layer.cells = exposing.cycled(layer.cells, desk.range, desk.cut.document.length))),
@@ -213,7 +213,7 @@ function sheetCommands(desk) {
     ),
   };
   STEPS.forEach((name, n) => {
-    table[name] = exposes(`Put the span, or the selection, on ${name}`, [`Shift+Digit${n + 1}`], (cells) =>
+    table[name] = exposes(`Retime on ${name}`, [`Shift+Digit${n + 1}`], (cells) =>
       exposing.exposedOn(cells, count() > 1 ? desk.range : exposing.spanAround(cells, desk.player.frame), n + 1),
     );
     table[`fill${n + 1}`] = exposes(`Fill between the keys on ${name}`, [], (cells) =>

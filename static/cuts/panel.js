@@ -99,8 +99,12 @@ export class Panel {
       delete input.dataset.typing;
       this.#desk.invalidate("place");
     });
-    // So that the shortcuts work again.
-    input.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && input.blur());
+    input.addEventListener("keydown", (event) => {
+      // Enter hands the keyboard back to the shortcuts. Until then, copy and paste are the field's own.
+      if (event.key === "Enter" && !event.isComposing) input.blur();
+      else if (input.type === "number" && (event.ctrlKey || event.metaKey) && /^[acv]$/.test(event.key))
+        event.stopPropagation();
+    });
     this.#fields.push([input, read]);
   }
 

@@ -30,6 +30,8 @@ export class SheetInput {
       element.focus();
       desk.invalidate();
     });
+    for (const tool of document.querySelectorAll(".sheet-tools button"))
+      tool.addEventListener("click", () => element.focus());
     this.#entry.addEventListener("blur", () => (this.#entry.hidden = true));
   }
 

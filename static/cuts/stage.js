@@ -108,7 +108,7 @@ export class Stage {
   #tint(bitmap, colour) {
     const context = this.#tinted;
     Object.assign(context.canvas, { width: bitmap.width, height: bitmap.height });
-    context.filter = "grayscale(1) brightness(1.6)";
+    context.filter = `grayscale(1) brightness(${this.#desk.liningUp.isOn ? 0.9 : 1.6})`;
     context.drawImage(bitmap, 0, 0);
     Object.assign(context, { filter: "none", globalCompositeOperation: "screen", fillStyle: colour });
     context.fillRect(0, 0, bitmap.width, bitmap.height);

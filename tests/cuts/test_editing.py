@@ -42,7 +42,7 @@ def test_a_blank_key_is_reported_on_its_span(artist):
 def test_old_drawings_are_swept_and_current_ones_kept(artist):
     artist.draw()
     old = artist.drawing("In-between 1 of 1, A2 to A3")["cel"]
-    for path in artist.cut.cache_dir.iterdir():
+    for path in artist.cut.cache_dir.rglob("*"):
         os.utime(path, (0, 0))
     artist.write("1-o-2")
     assert artist.draw() == 0

@@ -135,6 +135,8 @@ async def test_everyone_sees_edits_and_each_other(artist, address, editor, viewe
     await heard(watching, lambda message: counts(message) == [(2, False)])
     await sync_to_async(lambda: save_edit(artist.span("A1 to A2").pk, {"spacing": "slow-in"}))()
     await heard(watching, lambda message: counts(message) == [(2, True)])
+    await sync_to_async(artist.export)("png")
+    await heard(watching, lambda message: [span["waiting"] for span in message.get("spans", {}).values()] == [False])
     await working.close()
     await heard(watching, lambda message: message.get("left"))
     await sync_to_async(lambda: artist.client.post(artist.cut.url("delete")))()
