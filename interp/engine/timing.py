@@ -44,7 +44,7 @@ def chart(count: int, spacing: Spacing = Spacing.EVEN) -> list[float]:
         Spacing.THIRDS_IN: 1 - thirds[::-1],
         Spacing.FAVOUR_A: FAVOUR * t,
         Spacing.FAVOUR_B: 1 - FAVOUR * (1 - t),
-        Spacing.OVERSHOOT: 1 + 2.7 * (t - 1) ** 3 + 1.7 * (t - 1) ** 2,  # a tenth past the last key, and back
+        Spacing.OVERSHOOT: 1 + 2.70158 * (t - 1) ** 3 + 1.70158 * (t - 1) ** 2,  # a tenth past the last key, and back
     }
     return [float(share) for share in eased[spacing].round(6)]
 

@@ -194,7 +194,7 @@ export class AnchorTool {
     return {
       move: ({ point, time }) => {
         const pull = [point[0] - at.point[0], point[1] - at.point[1]];
-        bent = withArc(anchor, stop, pull);
+        bent = withArc(anchor, stop, pull, span.state?.keys[frame.side].figureSize ?? 1);
         this.#held = {
           id,
           place: bowed(stop, stop.t, pull).point,

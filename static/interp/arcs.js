@@ -7,6 +7,7 @@ import { distance } from "../canvas/pointer.js";
 /** @typedef {{ t: number, point: Point }} Stop */
 
 const PIECES = 12;
+const MOST_REACH = 2.8;
 
 /**
  * Where the anchor is on each drawing, in order of time.
@@ -76,10 +77,13 @@ export function bowed({ t, point }, held, pull) {
  * @param {Anchor} anchor
  * @param {Stop} held
  * @param {number[]} pull
+ * @param {number} figureSize
  * @returns {Anchor}
  */
-export function withArc(anchor, held, pull) {
+export function withArc(anchor, held, pull, figureSize) {
   const others = anchor.places.filter(([t]) => t !== held.t).map(([t, ...point]) => ({ t, point }));
   const stops = [...others, held].map((stop) => bowed(stop, held.t, pull));
-  return { ...anchor, places: stops.map(({ t, point }) => [t, ...point]) };
+  // A wide arc takes the whole limb or prop along, which would otherwise be stretched.
+  const reach = Math.min(Math.max(anchor.reach, (3 * Math.hypot(...pull)) / figureSize), MOST_REACH);
+  return { ...anchor, reach, places: stops.map(({ t, point }) => [t, ...point]) };
 }

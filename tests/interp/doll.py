@@ -14,6 +14,11 @@ def hand(arm, x=0):
     return SHOULDER + (x, 0) + 125 * np.array([np.sin(np.radians(arm)), np.cos(np.radians(arm))])
 
 
+def arm(angle):
+    """Clicks on the sleeve and the hand."""
+    return [[tuple((SHOULDER + hand(angle)) / 2)], [tuple(np.add(hand(angle), (0, 6)))]]
+
+
 def doll(arm=0.0, stride=14.0, x=0.0, ball=None, *, smooth=True, line_art=False, ground=None):
     scale = 3 if smooth else 1
     size = np.multiply(SIZE, scale).tolist()

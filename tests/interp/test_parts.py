@@ -11,7 +11,7 @@ from interp.engine.motion import Anchor
 from interp.engine.parts import Part
 from interp.engine.regions import select
 from interp.engine.rigging import Stiffness
-from tests.interp.doll import GREEN, OLIVE, SHOULDER, doll, hand, street
+from tests.interp.doll import GREEN, OLIVE, arm, doll, hand, street
 from tests.interp.drawings import (
     BLUE,
     RED,
@@ -42,10 +42,6 @@ ACTIONS = {
 @cache
 def found(action):
     return motion_between(ACTIONS[action](0), ACTIONS[action](1))
-
-
-def arm(angle):
-    return [[tuple((SHOULDER + hand(angle)) / 2)], [tuple(np.add(hand(angle), (0, 6)))]]
 
 
 @pytest.mark.parametrize("action", ACTIONS)
