@@ -97,8 +97,8 @@ export class PartTool {
       [up.disabled, down.disabled] = [place === 0, place === order.length - 1];
       choose.addEventListener("click", () => (this.#selected = id));
       merge.addEventListener("click", () => this.#merge(id));
-      up.addEventListener("click", () => this.#swap(place - 1));
-      down.addEventListener("click", () => this.#swap(place));
+      up.addEventListener("click", ({ shiftKey }) => this.#move(place, shiftKey ? 0 : place - 1));
+      down.addEventListener("click", ({ shiftKey }) => this.#move(place, shiftKey ? order.length - 1 : place + 1));
       row.addEventListener("click", () => this.#editor.invalidate());
       return row;
     });
@@ -205,10 +205,13 @@ export class PartTool {
     this.#change({ [this.#selected]: merged, [id]: null });
   }
 
-  /** @param {number} place Changes places with the next in the list. */
-  #swap(place) {
+  /**
+   * @param {number} from
+   * @param {number} to Places in the list.
+   */
+  #move(from, to) {
     const [parts, order] = [this.#parts, this.#frontToBack()];
-    order.splice(place, 2, order[place + 1], order[place]);
+    order.splice(to, 0, ...order.splice(from, 1));
     const moved = order.flatMap((id, n) => (id ? [[id, { ...parts[id], depth: order.indexOf("") - n }]] : []));
     this.#change(Object.fromEntries(moved));
   }
