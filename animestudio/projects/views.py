@@ -14,7 +14,7 @@ from animestudio.projects.members import MembershipError, change_role, create_pr
 from animestudio.projects.models import Membership, Project, Role
 
 _BAD_NAME = "A project needs a name of 1 to 100 characters."
-_BAD_ROLE = "Choose viewer, editor or owner."
+_BAD_ROLE = "Choose viewer, reviewer, editor or owner."
 
 
 @login_required
@@ -118,7 +118,7 @@ def _change(request: HttpRequest, membership: Membership, role: Role | None) -> 
         return _to_members(request, membership.project, str(error))
     if role is None and membership.user == request.user:
         return redirect("projects:list")
-    outcome = f"is now {'a' if role == Role.VIEWER else 'an'} {role.label.lower()}" if role else "was removed"
+    outcome = f"is now {'a' if role < Role.EDITOR else 'an'} {role.label.lower()}" if role else "was removed"
     messages.success(request, f"{membership.user} {outcome}.")
     return _to_members(request, membership.project)
 

@@ -101,7 +101,7 @@ def test_a_deactivated_account_has_no_role(project, owner):
 
 
 def test_each_member_has_their_own_role(project, owner, editor, viewer):
-    assert [role_of(user, project.pk) for user in (viewer, editor, owner)] == list(Role)
+    assert [role_of(user, project.pk) for user in (viewer, editor, owner)] == [Role.VIEWER, Role.EDITOR, Role.OWNER]
 
 
 def test_an_impossible_project_number_is_not_found(owner, client_for):
