@@ -1,0 +1,39 @@
+"""What a network is shown: the picture on white, in the middle of a white square."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+
+
+def fitted_size(width: int, height: int, side: int) -> tuple[int, int]:
+    scale = side / max(width, height)
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def on_white(rgba: Pixels, side: int) -> Pixels:
+    """(height, width, 4) straight RGBA as RGB whose longer side is `side`."""
+    size = fitted_size(rgba.shape[1], rgba.shape[0], side)
+    method = cv2.INTER_AREA if max(rgba.shape[:2]) > side else cv2.INTER_CUBIC
+    # Multiplied by alpha first, so that whatever colour hides under transparency does not bleed in.
+    small = cv2.resize(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), size, interpolation=method)
+    paper = cv2.cvtColor(255 - small[..., 3], cv2.COLOR_GRAY2RGB)
+    return np.asarray(cv2.add(cv2.cvtColor(small, cv2.COLOR_RGBA2RGB), paper), np.uint8)
+
+
+def squared(rgba: Pixels, side: int) -> Pixels:
+    """(side, side, 3) RGB."""
+    picture = on_white(rgba, side)
+    square = np.full((side, side, 3), 255, np.uint8)
+    top, left = ((side - length) // 2 for length in picture.shape[:2])
+    square[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+    return square
+
+
+def over_picture(heat: NDArray[np.float32], width: int, height: int, side: int = 256) -> NDArray[np.float32]:
+    """A (rows, columns) map of the square, enlarged and cut to the part that the picture covers."""
+    across, down = fitted_size(width, height, side)
+    left, top = (side - across) // 2, (side - down) // 2
+    large = cv2.resize(heat, (side, side), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(large[top : top + down, left : left + across].clip(0), np.float32)
