@@ -5,6 +5,7 @@ from typing import Any
 
 from asgiref.sync import async_to_sync
 from django.db import transaction
+from django.utils import timezone
 
 from animestudio.pictures.models import Picture
 from interp.cuts.document import CutError, Document, Layer, new_id
@@ -170,6 +171,7 @@ def _join(cut: Cut, document: Document, chosen: dict[Pair, Link]) -> None:
         for later, earlier in wanted.items():
             spans.filter(pk=later).update(flows_from=earlier)
         for span_id in {span_id for join in joined.items() ^ wanted.items() for span_id in join}:
+            spans.filter(pk=span_id).update(changed=timezone.now())
             _tell(span_id)
 
 

@@ -27,7 +27,7 @@ def cut_state(cut_id: int) -> dict[str, Any]:
     # The job first: once it says that it is done, everything that it drew must be there.
     job = cut.drawing.snapshot() if cut.drawing else None
     store, library = Store(cut), Library(cut.project, document.pictures)
-    records = {pair: store.record_of(link.span) for pair, link in links.items()}
+    records = dict(zip(links, store.records_of([link.span for link in links.values()]), strict=True))
     drawings: dict[str, dict[str, Any]] = {}
 
     def entered(layer_id: str, layer: Layer, drawing: Drawing) -> str:

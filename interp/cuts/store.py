@@ -8,13 +8,15 @@ import hashlib
 import json
 import struct
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from animestudio.files import write_atomically
 from animestudio.pictures.reader import read_picture
@@ -44,10 +46,16 @@ class Store:
 
     def record_of(self, span: Span) -> dict[str, Any]:
         """`cels`, or the `problem` that kept them from being drawn, or nothing yet."""
-        try:
-            return dict(json.loads(self._record(span).read_bytes()))
-        except FileNotFoundError:
-            return {}
+        return self._read(digest_of(span))
+
+    def records_of(self, spans: Sequence[Span]) -> list[dict[str, Any]]:
+        """For all of a sheet's spans, quickly enough to ask at every edit."""
+        stamps: dict[int | None, object] = {span.pk: (span.pk, span.revision, span.changed) for span in spans}
+        following = {span.flows_from_id: span.pk for span in spans}
+        return [
+            self._read(_digest(span, *map(stamps.get, (span.pk, span.flows_from_id, following.get(span.pk)))))
+            for span in spans
+        ]
 
     def cels_of(self, span: Span) -> list[str] | None:
         return self.record_of(span).get("cels")
@@ -103,6 +111,12 @@ class Store:
                 elif path.suffix == ".json":
                     needed.update(json.loads(path.read_bytes()).get("cels", ()))
 
+    def _read(self, digest: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self._records / f"{digest}.json").read_bytes()))
+        except FileNotFoundError:
+            return {}
+
     def _record(self, span: Span) -> Path:
         return self._records / f"{digest_of(span)}.json"
 
@@ -113,6 +127,12 @@ class Store:
         write_atomically(self._folder / f"{cel}.png", [png_bytes(pixels)])
         self.for_browser(cel, usual_shrink(pixels.shape[1]), lambda: pixels, background=False)
         return cel
+
+
+@cached(LRUCache(20_000), key=lambda _, *stamps: stamps, lock=Lock())
+def _digest(span: Span, *stamps: object) -> str:
+    """A digest costs queries, and holds until the span or one that it flows with is saved."""
+    return digest_of(span)
 
 
 def usual_shrink(width: int) -> int:

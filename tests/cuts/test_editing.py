@@ -140,11 +140,18 @@ def test_an_inbetween_becomes_a_breakdown_wherever_it_is_exposed(artist):
 
 
 def test_flow_through_a_key_joins_its_two_spans(artist):
+    def waiting():
+        return [span["waiting"] for span in artist.state["spans"].values()]
+
     key = artist.drawing("Key A2")["id"]
+    artist.draw()
     answer = artist.act("change", changes=artist.changes(lambda layer: layer["keys"][key].update(flows=True)))
     assert artist.span("A2 to A3").flows_from == artist.span("A1 to A2")
+    assert (waiting(), artist.draw(), waiting()) == ([True, True], 2, [False, False])
+    save_edit(artist.span("A1 to A2").pk, PIN)
+    assert waiting() == [True, True]
     artist.undo(answer)
-    assert artist.span("A2 to A3").flows_from is None
+    assert (artist.span("A2 to A3").flows_from, waiting()) == (None, [True, False])
 
 
 def test_a_cycle_can_flow_through_every_key(artist):
