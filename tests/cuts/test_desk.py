@@ -108,6 +108,7 @@ def two_people_review_line_up_and_retake(desk, page, browser, tmp_path):
     other.click("A", 3)
     other.press("a", "c", *"<b>ok", "Enter")
     expect(page.locator("#others")).to_have_text("owner")
+    expect(page.locator("#others .cursor")).to_have_css("top", "40px")
     page.get_by_label("owner is here").click()
     expect(page.locator("#thread")).to_contain_text("<b>ok")
     expect(page.locator(".cell[data-verdict=approved]")).to_have_count(1)
