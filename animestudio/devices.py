@@ -1,6 +1,8 @@
-"""Which device Torch uses. Calling anything here loads Torch, so the web process never does."""
+"""Which device and precision Torch uses. Calling anything here loads Torch, so the web process never does."""
 
 import sys
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 
 def torch_device() -> str:
@@ -22,3 +24,27 @@ def report_device() -> None:
         f"https://pytorch.org/get-started/locally/ and run it with --force-reinstall through {sys.executable} -m pip\n"
     )
     sys.stdout.flush()
+
+
+def half_precision(device: str, *, training: bool = False) -> Any:
+    """The 16-bit Torch type that is faster than 32 bits on `device`, or None.
+
+    Training takes only bfloat16, since float16's gradients underflow unless they are scaled.
+    """
+    import torch
+
+    if device == "cpu":
+        # Elsewhere bfloat16 is emulated, at several times the cost.
+        features = torch.cpu.get_capabilities()
+        return torch.bfloat16 if features.get("avx512_bf16") or features.get("amx_bf16") else None
+    if not training:
+        return torch.float16
+    return torch.bfloat16 if device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False) else None
+
+
+def fast_precision(device: str, *, training: bool = False) -> AbstractContextManager[Any]:
+    """A context in which networks run in half precision, where that is faster."""
+    import torch
+
+    half = half_precision(device, training=training)
+    return torch.autocast(device, half) if half else nullcontext()
