@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from animestudio.devices import torch_device
+from animestudio.devices import half_precision, torch_device
 
 DEFAULT = "facebook/dinov2-small"
 # Kinds whose layers are known to give a class token and then patches, or else a map of channels.
@@ -64,7 +64,7 @@ class Backbone:
         self.name = name
         folder = model_folder(name, ["config.json", "model.safetensors"])
         self.device = torch_device()
-        self.dtype = torch.float32
+        self.dtype = (None if exact else half_precision(self.device)) or torch.float32
         self.network = _load(folder, name).to(self.device, self.dtype).eval().requires_grad_(False)
         with (folder / "model.safetensors").open("rb") as stream:
             self.fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
@@ -73,8 +73,14 @@ class Backbone:
         self.convolutional = config.model_type in _CONVOLUTIONAL
         self.layers: int = len(config.depths) if self.convolutional else config.num_hidden_layers
         self.patch_size: int = 32 if self.convolutional else config.patch_size
-        stated = _IMAGENET | (json.loads(scaling.read_bytes()) if scaling.exists() else {})
-        self._mean, self._spread = (255 * torch.tensor(stated[key], device=self.device) for key in _IMAGENET)
+        stated = json.loads(scaling.read_bytes()) if scaling.exists() else {}
+        self._scaling = {key: stated.get(key, usual) for key, usual in _IMAGENET.items()}
+        self._mean, self._spread = (255 * torch.tensor(each, device=self.device) for each in self._scaling.values())
+
+    def save(self, folder: Path) -> None:
+        """Write a folder that loads as this backbone."""
+        self.network.save_pretrained(folder)
+        (folder / "preprocessor_config.json").write_text(json.dumps(self._scaling))
 
     def features(self, pixels: NDArray[np.uint8], layers: Sequence[int] = ()) -> list[Features]:
         """The outputs of `layers`, counted from 1, for (pictures, height, width, 3) RGB. The default is the last.
