@@ -10,7 +10,7 @@ from interp.film.view import apart, blurred, contrast, covered, differing, eased
 FINE, BROAD = 2.0, 12.0  # view pixels over which the flow is smoothed where it is trusted, and where it is not
 AROUND = 7.0  # view pixels over which trust is judged
 TOLERATED = 0.5  # the disagreement, as a share of the lines' contrast, that leaves a third of the trust
-STRAIN = 0.1  # the stretch or shear that a drawing takes without being seen to
+STRAIN = 0.15  # the stretch or shear that a drawing takes without being seen to
 EASING = (8.0, 16.0, 32.0)  # view pixels
 GUESSED = 0.7  # how much of an untrusted flow is followed
 
@@ -43,12 +43,13 @@ def steadied(keys: list[Pixels], flows: Floats, free: Floats | float = 1.0) -> F
     miss = blurred(apart(blurred(first, 1), blurred(last, 1)), AROUND) / (blurred(lines, AROUND) + 0.004)
     trust = np.exp(-((miss / TOLERATED) ** 2))
     # Flow means nothing on bare paint, so there it is filled in from the lines nearby.
-    weight = (np.minimum(lines * 5, 1) * np.float32(free) ** 2)[..., None] + np.float32(0.01)
+    loose = np.asarray(free, np.float32)[..., None]
+    weight = np.minimum(lines * 5, 1)[..., None] * loose**2 + np.float32(0.01)
     both = np.concatenate(flows, 2)
     both = trust[..., None] * _spread(both, weight, FINE) + (1 - trust[..., None]) * GUESSED * _spread(
         both, weight, BROAD
     )
-    return np.stack([_eased_out(flow, weight) for flow in np.split(both, 2, 2)]) * np.float32(free)[..., None]
+    return np.stack([_eased_out(flow, weight) * loose for flow in np.split(both, 2, 2)])
 
 
 def _spread(values: Floats, weight: Floats, sigma: float) -> Floats:

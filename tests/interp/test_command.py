@@ -8,6 +8,7 @@ from django.core.management import CommandError, call_command
 
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
+from interp.film import frames, weights
 from tests.interp.drawings import STAND, WAVE, character, drawn, paper, wave
 from tests.studio import ROOT
 
@@ -80,3 +81,17 @@ def test_a_bad_key_is_named_with_the_cause(keys, content, cause):
 def test_impossible_timing_is_refused(keys, words):
     with pytest.raises(CommandError, match=r"1 to 96|from 0 to 1|no --spacing"):
         inbetween(keys, *words.split())
+
+
+def test_film_draws_on_request(keys):
+    (frame,) = inbetween(keys, "--at", "0.4", "--method", "FILM", "--model", weights.BUNDLED)
+    np.testing.assert_array_equal(frame, frames.draw(wave(), frames.poses_at(wave(), 0.4)))
+    assert (frame != drawn(wave(), 0.4)).any()
+
+
+def test_a_model_that_cannot_be_used_is_refused_before_any_work(keys):
+    with pytest.raises(CommandError, match=r"A2\.png is not a whole safetensors file"):
+        inbetween(keys, "--model", keys[1])
+    with pytest.raises(CommandError, match="cannot go with --method mesh"):
+        inbetween(keys, "--method", "mesh", "--model", weights.BUNDLED)
+    assert not (keys[0].parent / "out").exists()

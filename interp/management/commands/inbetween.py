@@ -8,12 +8,14 @@ from tqdm import tqdm
 
 from animestudio.pictures.reader import PictureError, read_picture
 from animestudio.pictures.writer import png_bytes
-from interp.engine.arrays import both_keys
+from interp.engine.arrays import Pixels, both_keys
 from interp.engine.drawing import KeysError
 from interp.engine.keys import make_sheets
 from interp.engine.matching import Matcher
 from interp.engine.motion import Motion
 from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
+from interp.film import frames, weights
+from interp.film.methods import Method, method_for
 
 PATTERN = "inbetween_[0-9][0-9][0-9][0-9].png"
 
@@ -43,6 +45,8 @@ class Command(BaseCommand):
         when.add_argument("--at", type=_time, nargs="+", metavar="T", help="their times, from 0 (first key) to 1")
         parser.add_argument("--spacing", type=str.lower, choices=list(map(str, Spacing)), help="for --count")
         parser.add_argument("--matcher", type=str.lower, choices=list(map(str, Matcher)), default=Matcher.CONTOURS)
+        parser.add_argument("--method", type=str.lower, choices=list(map(str, Method)), default=Method.AUTO)
+        parser.add_argument("--model", type=Path, metavar="FILE", help="FILM's model (default: the bundled one)")
         parser.add_argument("--overwrite", action="store_true", help="replace the in-betweens of an earlier run")
 
     def handle(self, *, first: Path, last: Path, out: Path, **options: Any) -> None:
@@ -52,18 +56,20 @@ class Command(BaseCommand):
             raise CommandError(f"A key is one of the in-betweens in {out}. Choose another folder.")
         if earlier and not options["overwrite"]:
             raise CommandError(f"{out} already holds in-betweens. Choose another folder, or pass --overwrite.")
+        asked, model = Method(options["method"]), _model(options["model"], options["method"])
 
         hidden = True if options["verbosity"] == 0 else None  # None shows it on a terminal only.
         try:
             with tqdm(total=len(times), desc="Matching", unit=" frames", disable=hidden, leave=False) as progress:
                 sheets = make_sheets(both_keys(lambda side: read_picture(paths[side])), [path.name for path in paths])
                 motion = Motion(sheets, Matcher(options["matcher"]))
+                method = method_for(motion, asked)
                 progress.set_description("Drawing")
                 out.mkdir(parents=True, exist_ok=True)
 
                 def write(number: int) -> Path:
                     path = out / f"inbetween_{number + 1:04}.png"
-                    path.write_bytes(png_bytes(motion.draw(motion.pose(times[number]))))
+                    path.write_bytes(png_bytes(_draw(motion, times[number], method, model)))
                     return path
 
                 with ThreadPoolExecutor(2) as pool:
@@ -73,12 +79,31 @@ class Command(BaseCommand):
             # What is left of a longer run would be taken for part of this one.
             for path in earlier:
                 path.unlink()
-        except (PictureError, KeysError) as error:
+        except (PictureError, KeysError, weights.ModelError) as error:
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"Cannot write to {out}: {error.strerror}.") from None
         if options["verbosity"]:
-            self.stdout.write(f"Wrote {len(times)} in-between{'s' * (len(times) > 1)} to {out}")
+            drawer = "FILM" if method == Method.FILM else "the mesh"
+            self.stdout.write(f"Wrote {len(times)} in-between{'s' * (len(times) > 1)} to {out}, drawn by {drawer}")
+
+
+def _draw(motion: Motion, t: float, method: Method, model: Path) -> Pixels:
+    if method == Method.FILM:
+        return frames.draw(motion, frames.poses_at(motion, t), model)
+    return motion.draw(motion.pose(t))
+
+
+def _model(named: Path | None, method: str) -> Path:
+    if named is None:
+        return weights.BUNDLED
+    if method == Method.MESH:
+        raise CommandError("--model is for FILM, so it cannot go with --method mesh.")
+    try:
+        weights.widths_of(named)
+    except weights.ModelError as error:
+        raise CommandError(error) from None
+    return named
 
 
 def _times(count: int | None, at: list[float] | None, spacing: str | None) -> list[float]:
