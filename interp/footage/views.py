@@ -1,0 +1,147 @@
+"""The page of a project's FILM models and footage, and what it asks to have done."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from django.contrib import messages
+from django.db.models import Count, Sum
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from animestudio.files import send_stored, write_atomically
+from animestudio.jobs import JobError, start_job
+from animestudio.pictures.writer import png_bytes
+from animestudio.projects.access import requires, user_of
+from animestudio.projects.models import Project, Role
+from interp.engine.drawing import KeysError
+from interp.film import frames, public, weights
+from interp.film.clips import FootageError
+from interp.footage import library, tunings
+from interp.footage.forms import ChoiceForm, TuningForm
+from interp.footage.models import Origin
+from interp.recipe import recipe_of
+from interp.spans import spans_of
+
+SPANS_OFFERED = 200
+
+
+def _refusal(message: object) -> JsonResponse:
+    return JsonResponse({"error": str(message)}, status=400)
+
+
+@requires(Role.VIEWER)
+def models(request: HttpRequest, project: Project) -> HttpResponse:
+    added = list(project.film_models.all())
+    chosen = next((model for model in added if model.chosen), None)
+    context = {
+        "project": project,
+        "models": added,
+        "chosen": chosen,
+        "bundled": {"name": library.BUNDLED_NAME, "size": weights.BUNDLED.stat().st_size},
+        "public_megabytes": None if any(model.origin == Origin.PUBLIC for model in added) else public.MEGABYTES,
+        "download": library.download_under_way(project),
+        "spans": project.spans.only("name", "project")[:SPANS_OFFERED],
+        "footage": project.footage.values("group").annotate(files=Count("pk"), bytes=Sum("size")).order_by("group"),
+        "tunings": project.tunings.select_related("job"),
+        "form": TuningForm(project, initial={"model": chosen, "name": f"{project.name[:90]} {len(added) + 1}"}),
+    }
+    return render(request, "footage/models.html", context)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def choose(request: HttpRequest, project: Project) -> HttpResponse:
+    form = ChoiceForm(project, request.POST)
+    if form.is_valid():
+        library.choose(project, model := form.cleaned_data["model"])
+        messages.success(request, f"FILM now draws this project’s frames with “{model or library.BUNDLED_NAME}”.")
+    else:
+        messages.error(request, "That model is no longer in this project.")
+    return redirect("footage:models", project.pk)
+
+
+@requires(Role.EDITOR)
+@require_POST
+def download_public(request: HttpRequest, project: Project) -> HttpResponse:
+    try:
+        library.check_room(project)
+        job = library.download_under_way(project) or start_job(
+            project, user_of(request), library.DOWNLOAD, "Download FILM’s public model", {}
+        )
+    except (JobError, weights.ModelError) as error:
+        return _refusal(error)
+    return JsonResponse(job.snapshot())
+
+
+@requires(Role.EDITOR)
+@require_POST
+def add_model(request: HttpRequest, project: Project) -> HttpResponse:
+    if not (upload := request.FILES.get("file")):
+        return _refusal("Send one model, in the field “file”.")
+    try:
+        library.check_room(project)
+        with tempfile.TemporaryDirectory() as folder:
+            write_atomically(file := Path(folder, "model"), upload.chunks())
+            model = library.add_model(project, file, upload.name or "", Origin.FILE)
+    except weights.ModelError as error:
+        return _refusal(error)
+    return JsonResponse({"id": model.pk, "name": model.name})
+
+
+@requires(Role.VIEWER)
+def model_file(request: HttpRequest, project: Project, model_id: int) -> FileResponse:
+    model = get_object_or_404(project.film_models, pk=model_id)
+    return send_stored(str(model.path), download_as=f"{model.name}.safetensors")
+
+
+@requires(Role.EDITOR)
+@require_POST
+def remove_model(request: HttpRequest, project: Project, model_id: int) -> HttpResponse:
+    library.remove_model(model := get_object_or_404(project.film_models, pk=model_id))
+    messages.success(request, f"Removed “{model.name}”.")
+    return redirect("footage:models", project.pk)
+
+
+@requires(Role.VIEWER)
+@never_cache
+def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, percent: int) -> HttpResponse:
+    """A span at one time, drawn by "mesh", by "bundled" or by the model of that number."""
+    span = get_object_or_404(spans_of(project.pk), pk=span_id)
+    paths = {str(model.pk): model.path for model in project.film_models.all()} | {"bundled": weights.BUNDLED}
+    if percent > 100 or drawer not in (*paths, "mesh"):
+        raise Http404
+    recipe, t = recipe_of(span), percent / 100
+    try:
+        own = recipe.pose(t)
+    except KeysError as error:
+        return _refusal(error)
+    if drawer == "mesh":
+        pixels = recipe.motion.draw(own)
+    else:
+        first, last = (
+            replace(recipe, edits=recipe.edits.model_copy(update={"changeover": at})).pose(t) for at in (1, 0)
+        )
+        pixels = frames.draw(recipe.motion, frames.Poses(first, last, own.side), paths[drawer])
+    return HttpResponse(png_bytes(pixels), content_type="image/png")
+
+
+@requires(Role.EDITOR)
+@require_POST
+def add_footage(request: HttpRequest, project: Project) -> HttpResponse:
+    if not (upload := request.FILES.get("file")):
+        return _refusal("Send one file, in the field “file”.")
+    try:
+        tunings.add_footage(project, upload, request.POST.get("path") or upload.name or "")
+    except FootageError as error:
+        return _refusal(error)
+    return JsonResponse({})
+
+
+@requires(Role.EDITOR)
+@require_POST
+def remove_footage(request: HttpRequest, project: Project) -> HttpResponse:
+    tunings.remove_footage(project, request.POST.get("group", ""))
+    return redirect("footage:models", project.pk)

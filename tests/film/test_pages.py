@@ -1,0 +1,196 @@
+import io
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from animestudio.jobs.control import cancel_job, retry_job
+from animestudio.jobs.models import Job
+from animestudio.pictures.library import add_picture
+from animestudio.pictures.reader import read_picture
+from animestudio.pictures.writer import png_bytes
+from animestudio.projects.models import Role
+from interp.film import public, tuning, weights
+from interp.film.report import sample_path
+from interp.footage import library, urls
+from interp.footage.models import Origin
+from interp.spans import create_span
+from tests.film.reels import ball
+
+# The method, the lowest role allowed, and what else the address names. Those that remove something come last.
+ROUTES = {
+    "models": ("get", Role.VIEWER, ()),
+    "choose": ("post", Role.EDITOR, ()),
+    "download_public": ("post", Role.EDITOR, ()),
+    "add_model": ("post", Role.EDITOR, ()),
+    "model_file": ("get", Role.VIEWER, ("model",)),
+    "trial": ("get", Role.VIEWER, ("span", "model", 50)),
+    "add_footage": ("post", Role.EDITOR, ()),
+    "remove_footage": ("post", Role.EDITOR, ()),
+    "start_tuning": ("post", Role.EDITOR, ()),
+    "tuning": ("get", Role.VIEWER, ("tuning",)),
+    "report": ("get", Role.VIEWER, ("tuning",)),
+    "sample": ("get", Role.VIEWER, ("tuning", 0, "truth")),
+    "remove_tuning": ("post", Role.EDITOR, ("tuning",)),
+    "remove_model": ("post", Role.EDITOR, ("model",)),
+}
+
+
+@pytest.fixture
+def model(project, tiny):
+    return library.add_model(project, tiny, "tiny.safetensors", Origin.FILE)
+
+
+@pytest.fixture
+def ask(project, editor, client_for):
+    """`ask(route, *more, **fields)` is an editor's request."""
+    client = client_for(editor)
+
+    def request(route, *more, **fields):
+        return getattr(client, ROUTES[route][0])(reverse(f"footage:{route}", args=[project.pk, *more]), fields)
+
+    return request
+
+
+@pytest.fixture
+def hub(tiny, monkeypatch):
+    """Stands in for Hugging Face, and answers with `hub.status`."""
+    content = tiny.read_bytes()
+
+    class Hub(BaseHTTPRequestHandler):
+        status = 200
+
+        def do_HEAD(self):
+            self.send_response(self.status if self.path == f"/{public.REPOSITORY}/resolve/main/{public.FILE}" else 404)
+            for name, value in {"ETag": '"1"', "X-Repo-Commit": "a" * 40, "Content-Length": len(content)}.items():
+                self.send_header(name, value)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(content)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+        yield Hub
+        server.shutdown()
+
+
+def test_only_members_with_the_role_get_in(project, model, viewer, editor, outsider, client_for):
+    assert {pattern.name for pattern in urls.urlpatterns} == set(ROUTES)
+    run = project.tunings.create(name="Run", start_name="Cels", minutes=1, perceptual=False)
+    sample_path(run.folder, 0, "truth").parent.mkdir(parents=True)
+    sample_path(run.folder, 0, "truth").write_bytes(png_bytes(ball(80)))
+    keys = [add_picture(project, io.BytesIO(png_bytes(ball(x))), f"A{x}.png") for x in (80, 90)]
+    things = {"model": model.pk, "tuning": run.pk, "span": create_span(project, *keys).pk}
+    clients = {user: client_for(user) for user in (None, outsider, viewer, editor)}
+
+    def visit(user, route, through=project):
+        method, _, more = ROUTES[route]
+        url = reverse(f"footage:{route}", args=[through.pk, *(things.get(name, name) for name in more)])
+        response = getattr(clients[user], method)(url)
+        response.getvalue()
+        return response
+
+    for route, (method, needed, more) in ROUTES.items():
+        assert visit(None, route).url.startswith("/sign-in/")
+        assert visit(outsider, route).status_code == 404
+        if more:
+            assert visit(outsider, route, outsider.memberships.get().project).status_code == 404
+        assert visit(viewer, route).status_code == (200 if needed == Role.VIEWER else 403), route
+        assert visit(editor, route).status_code in ((200,) if method == "get" else (200, 302, 400)), route
+
+
+def test_a_model_is_added_chosen_and_removed(project, ask, tiny):
+    bundled = library.chosen_model(project.pk)
+    assert bundled == (weights.BUNDLED, weights.digest_of(weights.BUNDLED))
+    added = [ask("add_model", file=SimpleUploadedFile("Ours.safetensors", tiny.read_bytes())).json() for _ in range(2)]
+    assert added == [{"id": project.film_models.get().pk, "name": "Ours"}] * 2
+    assert library.chosen_model(project.pk) == bundled
+    ask("choose", model=added[0]["id"])
+    path, digest = library.chosen_model(project.pk)
+    assert (path.read_bytes(), digest) == (tiny.read_bytes(), weights.digest_of(tiny))
+    ask("remove_model", added[0]["id"])
+    assert library.chosen_model(project.pk) == bundled
+    assert not path.exists()
+
+
+def test_a_bad_file_and_another_projects_model_are_refused(project, ask, outsider, tiny):
+    assert (
+        "film.pt is not a whole safetensors"
+        in ask("add_model", file=SimpleUploadedFile("film.pt", b"PK")).json()["error"]
+    )
+    theirs = library.add_model(outsider.memberships.get().project, tiny, "Theirs", Origin.FILE)
+    ask("choose", model=theirs.pk)
+    assert library.chosen_model(project.pk).path == weights.BUNDLED
+    assert not project.film_models.exists()
+
+
+def test_the_public_model_comes_with_one_click(project, ask, hub, run_jobs, tiny):
+    hub.status = 403
+    assert ask("download_public").json()["id"] == ask("download_public").json()["id"]
+    run_jobs()
+    assert "add it as a file" in Job.objects.get().error
+    hub.status = 200
+    ask("download_public")
+    run_jobs()
+    assert project.film_models.get(origin=Origin.PUBLIC).path.read_bytes() == tiny.read_bytes()
+    assert "public model" not in ask("models").text
+
+
+def test_footage_is_grouped_and_its_files_go_with_it(project, ask, home):
+    frame = png_bytes(ball(80))
+    for path in ("../cut/A1.png", "cut\\A2.png", "cut/A2.png", "B1.png", "B2.png"):
+        assert ask("add_footage", file=SimpleUploadedFile("a", frame), path=path).status_code == 200
+    assert "numbered frame" in ask("add_footage", file=SimpleUploadedFile("notes.txt", b"a")).json()["error"]
+    assert sorted(project.footage.values_list("group", flat=True)) == ["B#.png", "B#.png", "cut", "cut"]
+    ask("remove_footage", group="cut")
+    assert project.footage.first().path.read_bytes() == frame
+    ask("remove_footage", group="B#.png")
+    assert not list(home.rglob("media/film/footage/*/*"))
+
+
+def test_a_run_is_stopped_and_resumed_and_gives_a_model(project, ask, model, shots, run_jobs, monkeypatch):
+    fields = {"name": "Ours", "model": model.pk, "minutes": 5, "perceptual": "l1"}
+    ask("start_tuning", **fields)
+    for path in shots.rglob("*.png"):
+        ask("add_footage", file=SimpleUploadedFile("a", path.read_bytes()), path=path.relative_to(shots))
+    ask("start_tuning", **fields | {"minutes": "nan"})
+    assert not project.tunings.exists()
+    ask("start_tuning", **fields)
+    run, steps, batch = project.tunings.get(), [], tuning.Footage.__call__
+    assert run.job.queue == "gpu"
+
+    def watched(self, step, *rest):
+        steps.append(step)
+        if steps == [0, 1]:
+            cancel_job(run.job)
+        return batch(self, step, *rest)
+
+    monkeypatch.setattr(tuning, "STEPS_A_TRIPLET", 2)
+    monkeypatch.setattr(tuning.Footage, "__call__", watched)
+    monkeypatch.setattr("animestudio.jobs.running._PROGRESS_INTERVAL_S", 0)
+    run_jobs()
+    assert (steps, project.film_models.count()) == ([0, 1], 1)
+    ask("remove_model", model.pk)
+    ask("remove_footage", group="one")
+    retry_job(run.job)
+    ask("remove_tuning", run.pk)
+    run_jobs()
+    assert steps == [0, 1, 2, 3]
+    run.refresh_from_db()
+    assert (run.job.state, run.result.name, run.result.chosen) == ("done", "Ours", False)
+    report = ask("report", run.pk).json()
+    assert [check["step"] for check in report["checks"]] == [0, 2, 4]
+    assert report["losses"][-1]["l1"] > 0
+    assert read_picture(io.BytesIO(ask("sample", run.pk, 0, "after").getvalue())).shape[2] == 4
+    ask("remove_tuning", run.pk)
+    assert not run.folder.exists()
+    assert weights.widths_of(run.result.path).width == 2
