@@ -7,11 +7,13 @@ import os
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
+
+from charset_normalizer import from_bytes
 
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 # The others that Python knows would unpack a whole block before a read's limit could apply.
@@ -62,7 +64,7 @@ def files_under(path: Path) -> Iterator[tuple[str, Path]]:
     for folder, _, names in os.walk(path):
         for file in (Path(folder, name) for name in names):
             if file.is_file():
-                yield _decoded(os.fsencode(top / file.relative_to(path))), file
+                yield str(top / file.relative_to(path)), file
 
 
 @contextmanager
@@ -100,8 +102,10 @@ def _members(path: PurePosixPath, file: Path | IO[bytes], stack: ExitStack) -> I
         raise ArchiveError(f"{path.name} is not a whole ZIP file.") from error
     except OSError as error:
         raise ArchiveError(f"{path.name} cannot be opened: {error.strerror}.") from error
+    unmarked = [entry for entry in archive.infolist() if not entry.flag_bits & _UTF8_FLAG]
+    names = iter(_decoded([entry.orig_filename.encode("cp437").replace(b"\n", b" ") for entry in unmarked]))
     for entry in archive.infolist():
-        name = entry.filename if entry.flag_bits & _UTF8_FLAG else _decoded(entry.orig_filename.encode("cp437"))
+        name = entry.filename if entry.flag_bits & _UTF8_FLAG else next(names)
         if name.endswith(("/", "\\")):
             continue
         if entry.flag_bits & _ENCRYPTED_FLAG:
@@ -123,12 +127,9 @@ def _read_packed(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         return stream.read(entry.file_size + 1)  # Never more than it declared, and its checksum is still tested.
 
 
-def _decoded(name: bytes) -> str:
-    """Unmarked names are UTF-8 from macOS and Linux, and Shift JIS from Japanese Windows."""
-    for encoding in ("utf-8", "cp932"):
-        with suppress(UnicodeDecodeError):
-            return name.decode(encoding)
-    return name.decode("cp437")
+def _decoded(names: list[bytes]) -> list[str]:
+    """Unmarked names are UTF-8 from macOS and Linux, Shift JIS from Japanese Windows, or in ZIP's own code page."""
+    return str(from_bytes(b"\n".join(names), cp_isolation=["utf_8", "cp932", "cp437"], threshold=1).best()).split("\n")
 
 
 def _tidy(name: str) -> PurePosixPath:
