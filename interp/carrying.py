@@ -21,7 +21,9 @@ AROUND = 24  # the contour points that say whether a place is still there
 def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits, int]:
     fields = edits.model_dump(mode="json")
     if old.shape != new.shape:
-        dropped = sum(len(fields.pop(name)) for name in ("masks", "retouches")) + _carry(fields, side, lambda _: None)
+        dropped = sum(len(fields.pop(name)) for name in ("masks", "retouches", "areas")) + _carry(
+            fields, side, lambda _: None
+        )
         return Edits.model_validate(fields | {"strokes": {}}), dropped
     if not (edits.pins or edits.anchors or edits.parts or edits.stiffness):
         return edits, 0
@@ -60,9 +62,18 @@ def to_halves(recipe: Recipe, number: int) -> tuple[Edits, Edits]:
         retouches = {
             name: each | {"t": share(each["t"])} for name, each in fields["retouches"].items() if each["t"] in ticks
         }
+        timed = {
+            kind: {
+                name: each | {"t": each["t"] and share(each["t"])}
+                for name, each in fields[kind].items()
+                if each["t"] is None or start < each["t"] < end
+            }
+            for kind in ("drawing_methods", "areas")
+        }
         strokes = {name: stroke for name, stroke in fields["strokes"].items() if stroke["retouch"] in retouches}
         return Edits.model_validate(
             fields
+            | timed
             | {"count": max(len(ticks), 1), "chart": [share(t) for t in ticks], "changeover": None, "part_charts": {}}
             | {"anchors": anchors, "masks": masks, "retouches": retouches, "strokes": strokes}
         )

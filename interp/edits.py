@@ -13,6 +13,7 @@ from interp.engine.painting import Dab
 from interp.engine.parts import Part
 from interp.engine.rigging import Stiffness
 from interp.engine.timing import MOST_INBETWEENS, OVERSHOOT, Spacing, chart, with_ticks_at
+from interp.film.methods import Method
 
 MOST_MARKS = 200  # of each kind in a span, and in each half of a part
 MOST_PARTS = 16
@@ -114,6 +115,20 @@ class Stroke(Record):
         return Dab(self.tool, self.points, self.width, self.colour)
 
 
+class DrawingMethod(Record):
+    t: Time
+    method: Method
+
+
+class AreaEdit(Record):
+    """A brush stroke that gives an area of the picture to one method. The automatic one rubs out earlier strokes."""
+
+    t: Time | None = None  # None is every in-between
+    points: Shape
+    radius: Annotated[float, Field(gt=0, le=MAX_SIDE)]
+    method: Method
+
+
 class Edits(Record):
     version: Literal[1] = 1
     count: Annotated[int, Field(ge=1, le=MOST_INBETWEENS)] = 5
@@ -133,6 +148,9 @@ class Edits(Record):
     masks: Annotated[dict[Id, MaskEdit], Field(max_length=MOST_MARKS)] = {}
     retouches: Annotated[dict[Id, Retouch], Field(max_length=MOST_INBETWEENS)] = {}
     strokes: Annotated[dict[Id, Stroke], Field(max_length=MOST_STROKES)] = {}
+    method: Method = Method.AUTO
+    drawing_methods: Annotated[dict[Id, DrawingMethod], Field(max_length=MOST_MARKS)] = {}
+    areas: Annotated[dict[Id, AreaEdit], Field(max_length=MOST_MARKS)] = {}
 
     @model_validator(mode="after")
     def _room_for_retouches(self) -> "Edits":
@@ -190,6 +208,10 @@ class Edits(Record):
 
     def strokes_on(self, retouch: str) -> list[Stroke]:
         return [stroke for _, stroke in sorted(self.strokes.items()) if stroke.retouch == retouch]
+
+    def all_by(self, method: Method) -> "Edits":
+        emptied: dict[str, Any] = {"drawing_methods": {}, "areas": {}, "retouches": {}, "strokes": {}}
+        return self.model_copy(update={"method": method, "chart": tuple(self.times[1:-1]), **emptied})
 
     def uncorrected(self) -> "Edits":
         """The same timing, with everything else left to the studio."""

@@ -10,6 +10,7 @@ from interp.engine.confidence import confidence
 from interp.engine.inspection import distortion, outlines
 from interp.engine.motion import Pose
 from interp.engine.puppet import Puppet
+from interp.film.methods import method_for
 from interp.models import Span
 from interp.recipe import Recipe
 
@@ -26,7 +27,7 @@ def addresses_of(span: Span, recipe: Recipe, version: str = "") -> list[str]:
 
 
 def span_state(span: Span, recipe: Recipe) -> dict[str, Any]:
-    edits, motion = recipe.edits, recipe.motion
+    edits, motion, versions = recipe.edits, recipe.motion, recipe.versions
     poses = [recipe.pose(t) for t in recipe.times]
     everywhere = np.concatenate([pose.vertices for pose in poses]).clip(0, (span.first.width, span.first.height))
     trust = [confidence(puppet.match) for puppet in motion.puppets]
@@ -46,13 +47,16 @@ def span_state(span: Span, recipe: Recipe) -> dict[str, Any]:
         "edits": edits.model_dump(mode="json"),
         "bounds": flat(np.r_[everywhere.min(0), everywhere.max(0)]),
         "inspection": f"{span.url('inspection')}?v={recipe.digest}",
-        "versions": {name: addresses_of(span, each, name) for name, each in recipe.versions.items()},
+        "versions": {name: addresses_of(span, each, name) for name, each in versions.items()},
+        "automatic": method_for(motion),
+        "flows": [f"{span.url('flow', n)}?v={each}&as=film" for n, each in enumerate(versions["film"].digests)],
         "keys": [_key(span, puppet, edits.match_digest, ids) for puppet in motion.puppets],
         "frames": [
             {
                 "t": pose.t,
                 "side": pose.side,
                 "url": address,
+                "method": recipe.method_of(number),
                 "retouch": edits.retouch_at(pose.t),
                 "vertices": flat(pose.vertices),
                 "anchors": dict(zip(edits.anchors, pose.anchors.tolist(), strict=True)),
@@ -61,7 +65,7 @@ def span_state(span: Span, recipe: Recipe) -> dict[str, Any]:
                     for doubt in motion.puppets[pose.side].doubts
                 ],
             }
-            for pose, address in zip(poses, addresses_of(span, recipe), strict=True)
+            for number, (pose, address) in enumerate(zip(poses, addresses_of(span, recipe), strict=True))
         ],
     }
 

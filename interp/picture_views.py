@@ -74,6 +74,12 @@ def frame(solved: Solved, number: int) -> HttpResponse:
 
 
 @_of_solved_span
+def flow(solved: Solved, number: int) -> HttpResponse:
+    _numbered(solved.recipe.times, number)
+    return _png(solved.recipe.flow_picture(number))
+
+
+@_of_solved_span
 def plate(solved: Solved, side: int) -> HttpResponse:
     return _png(_numbered(solved.recipe.motion.puppets, side).plate)
 

@@ -9,12 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from animestudio.pictures.models import Picture
+from interp.choosing import Choice, choices_of
 from interp.edits import AnchorEdit, Edits
 from interp.engine.arrays import Pixels
 from interp.engine.drawing import KeysError
 from interp.engine.flowing import handover
 from interp.engine.motion import Course, Motion, Pose
 from interp.engine.painting import painted
+from interp.film import frames as film
+from interp.film.methods import Method, method_for
+from interp.footage.library import Chosen, chosen_model
 from interp.models import Span
 from interp.motions import motion_of
 
@@ -36,20 +40,27 @@ class Recipe:
     edits: Edits
     neighbours: Mapping[int, Neighbour]  # at the first key (0) and the last (1)
     pictures: Mapping[str, Picture]  # those of the retouches, by SHA-256
+    model: Chosen  # FILM's
 
     @staticmethod
     def of(keys: tuple[Picture, Picture], edits: Edits, span: Span | None = None) -> "Recipe":
         pictures = Picture.objects.filter(project_id=keys[0].project_id, sha256__in=edits.pictures)
-        return Recipe(keys, edits, _neighbours(span) if span else {}, {each.sha256: each for each in pictures})
+        neighbours, model = _neighbours(span) if span else {}, chosen_model(keys[0].project_id)
+        return Recipe(keys, edits, neighbours, {each.sha256: each for each in pictures}, model)
 
     @property
     def versions(self) -> dict[str, "Recipe"]:
         """Other results to compare this one with."""
-        return {"uncorrected": replace(self, edits=self.edits.uncorrected(), neighbours={})}
+        by = {method.value: replace(self, edits=self.edits.all_by(method)) for method in (Method.MESH, Method.FILM)}
+        return by | {"uncorrected": replace(self, edits=self.edits.uncorrected(), neighbours={})}
 
     @cached_property
     def times(self) -> list[float]:
         return self.edits.times
+
+    @cached_property
+    def _choices(self) -> list[Choice]:
+        return choices_of(self.edits)
 
     @cached_property
     def digests(self) -> list[str]:
@@ -61,11 +72,12 @@ class Recipe:
         if edits.part_charts:
             motion.append(repr((edits.part_charts, self.times)))
 
-        def made_from(t: float) -> object:
-            retouch = edits.retouch_at(t)
-            return (edits.retouches[retouch].picture, edits.strokes_on(retouch)) if retouch else (ENGINE, t, motion)
+        def made_from(t: float, choice: Choice) -> object:
+            if retouch := edits.retouch_at(t):
+                return edits.retouches[retouch].picture, edits.strokes_on(retouch)
+            return ENGINE, t, motion, choice.is_plain_mesh or (choice, self.model.digest)
 
-        return [_digest(made_from(t)) for t in self.times]
+        return [_digest(made_from(t, choice)) for t, choice in zip(self.times, self._choices, strict=True)]
 
     @property
     def digest(self) -> str:
@@ -104,7 +116,26 @@ class Recipe:
         if retouch := edits.retouch_at(t):
             dabs = [stroke.for_engine() for stroke in edits.strokes_on(retouch)]
             return painted(self.pictures[edits.retouches[retouch].picture].pixels(), dabs)
-        return self.motion.draw(self.pose(t))
+        if self.method_of(number) == Method.MESH:
+            return self.motion.draw(self.pose(t))
+        choice, size = self._choices[number], (self.keys[0].width, self.keys[0].height)
+        area = choice.film_area(method_for(self.motion, choice.method), size) if choice.areas else None
+        return film.draw(self.motion, self._poses(t), self.model.path, area)
+
+    def method_of(self, number: int) -> str:
+        """What draws a drawing: "mesh", "film", or "both" where an area is painted for the other one."""
+        choice = self._choices[number]
+        method = method_for(self.motion, choice.method)
+        if not 0 < self.times[number] < 1:
+            return Method.MESH
+        return "both" if any(area.method not in (method, Method.AUTO) for area in choice.areas) else method
+
+    def flow_picture(self, number: int) -> Pixels:
+        return film.flow_picture(self.motion, self._poses(self.times[number]), self.model.path)
+
+    def _poses(self, t: float) -> film.Poses:
+        anchors = [anchor.for_engine() for anchor in self.edits.anchors.values()]
+        return film.poses_at(self.motion, t, anchors, self.edits.changeover, self._course)
 
 
 def recipe_of(span: Span) -> Recipe:

@@ -12,6 +12,7 @@ _of_a_span = [
     path("inspection/", picture_views.inspection, name="inspection"),
     path("frames/<int:number>.png", picture_views.frame, name="frame"),
     path("frames/<int:number>/keep/", views.keep, name="keep"),
+    path("frames/<int:number>/flow.png", picture_views.flow, name="flow"),
     path("retouches/", views.replacement, name="replacement"),
     path("palette/", picture_views.palette, name="palette"),
     path("keys/<int:side>/plate.png", picture_views.plate, name="plate"),

@@ -16,6 +16,8 @@ from interp.engine.drawing import KeysError
 from interp.engine.keys import make_sheets
 from interp.engine.motion import Motion
 from interp.engine.timing import Spacing, chart
+from interp.film import frames as film
+from interp.film.methods import Method, method_for
 
 Drawer = Callable[[float], Pixels]
 
@@ -23,6 +25,8 @@ Drawer = Callable[[float], Pixels]
 def drawer_between(keys: Sequence[Pixels], names: Sequence[str]) -> Drawer:
     """Draws the in-between at any time from 0 to 1. Raises KeysError."""
     motion = Motion(make_sheets(keys, names))
+    if method_for(motion) == Method.FILM:
+        return lambda t: film.draw(motion, film.poses_at(motion, t))
     return lambda t: motion.draw(motion.pose(t))
 
 

@@ -102,6 +102,21 @@ export class Overlay {
   }
 
   /**
+   * A brush stroke that replaces what is under it. With no colour it only rubs out.
+   * @param {number[][]} points
+   * @param {number} radius In picture pixels.
+   * @param {string} [colour]
+   */
+  daub(points, radius, colour) {
+    // A line of no length would not be drawn.
+    const line = [points[0].map((each) => each + 0.01), ...points];
+    this.context.globalCompositeOperation = "destination-out";
+    this.lines([line], "#000", 2 * radius * this.#view.scale);
+    this.context.globalCompositeOperation = "source-over";
+    if (colour) this.lines([line], colour, 2 * radius * this.#view.scale);
+  }
+
+  /**
    * @param {ArrayLike<number>} point
    * @param {number} radius In picture pixels.
    * @param {string} colour

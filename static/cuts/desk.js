@@ -2,10 +2,10 @@
 
 import { Commands } from "../canvas/commands.js";
 import { PointerInput } from "../canvas/pointer.js";
-import { find } from "../js/dom.js";
+import { find, write } from "../js/dom.js";
 import { commandTable } from "./command-table.js";
 import { Cut } from "./cut.js";
-import { seconds, write } from "./elements.js";
+import { seconds } from "./elements.js";
 import { marked } from "./exposing.js";
 import { Keys } from "./keys.js";
 import { LiningUp } from "./lining-up.js";

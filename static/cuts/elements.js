@@ -50,10 +50,3 @@ export function colourOf(name) {
   // Clear of the blue that marks one's own selection.
   return `hsl(${(hue + 250) % 360} 70% 70%)`;
 }
-
-/**
- * Unchanged text is left alone, which keeps playback free of layout.
- * @param {Element} element
- * @param {string} text
- */
-export const write = (element, text) => element.textContent === text || element.replaceChildren(text);

@@ -1,9 +1,9 @@
 // The side panel: the drawing on show, its layer, and the cut.
 
-import { find } from "../js/dom.js";
+import { find, write } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { toast } from "../js/toast.js";
-import { counted, make, rebuild, seconds, write } from "./elements.js";
+import { counted, make, rebuild, seconds } from "./elements.js";
 import { addFiles, retake } from "./files.js";
 
 /** @import { Desk } from "./desk.js" */

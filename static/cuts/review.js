@@ -1,7 +1,7 @@
 // Comments on drawings, and their marks of approved or retake.
 
-import { find } from "../js/dom.js";
-import { make, rebuild, write } from "./elements.js";
+import { find, write } from "../js/dom.js";
+import { make, rebuild } from "./elements.js";
 
 /** @import { Desk } from "./desk.js" */
 /** @import { Remark } from "./types.js" */

@@ -1,9 +1,9 @@
 // The top bar: whether all is saved and drawn, and who else is here.
 
-import { find } from "../js/dom.js";
+import { find, write } from "../js/dom.js";
 import { controlJob, describeProgress, showProgress } from "../js/jobs.js";
 import { toastError } from "../js/toast.js";
-import { colourOf, counted, make, rebuild, write } from "./elements.js";
+import { colourOf, counted, make, rebuild } from "./elements.js";
 
 /** @import { Desk } from "./desk.js" */
 

@@ -142,7 +142,14 @@ export class Artwork {
     if (!keys[frame.side].transparent) sheets.reverse();
     for (const sheet of sheets) this.#frame(keys[sheet.frame.side], sheet.frame, sheet.tint, box);
     // Laying a painted figure back over them keeps its colours true.
-    if (skins.length && !keys[frame.side].transparent && keys[frame.side].painted && !frame.retouch) {
+    if (
+      skins.length &&
+      !keys[frame.side].transparent &&
+      keys[frame.side].painted &&
+      frame.method === "mesh" &&
+      !frame.retouch &&
+      !frame.pictureOnly
+    ) {
       gl.uniform4fv(this.#uniforms.tint, NO_TINT);
       this.#figure(keys[frame.side], frame, box);
     }

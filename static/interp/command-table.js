@@ -37,6 +37,7 @@ export function commandTable(editor) {
     parts: tool("parts", "Parts", "KeyC"),
     stiffness: tool("stiffness", "Stiffness brush", "KeyH"),
     masks: tool("masks", "Mask peg holes and notes", "KeyK"),
+    method: tool("method", "Mesh or FILM", "KeyL"),
     retouch: tool("retouch", "Retouch", "KeyT"),
     compare: tool("compare", "Compare", "KeyX", false),
     inspector: tool("inspector", "Step inspector", "KeyI", false),
@@ -97,6 +98,12 @@ export function commandTable(editor) {
       [],
       () => tools.masks.removeAll(),
       when(() => Object.keys(span.edits.masks).length),
+    ),
+    removeAreas: editing(
+      "Remove all painted areas",
+      [],
+      () => span.change({ areas: without(span.edits.areas) }),
+      when(() => Object.keys(span.edits.areas).length),
     ),
     saveDrawing: editing(
       "Save this drawing, to retouch it elsewhere",

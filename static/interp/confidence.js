@@ -1,8 +1,7 @@
 // How far the match can be trusted, where it is doubtful, and what to try there.
 
 import { INK } from "../canvas/overlay.js";
-import { find } from "../js/dom.js";
-import { write } from "./panel.js";
+import { find, write } from "../js/dom.js";
 
 /** @import { Overlay } from "../canvas/overlay.js" */
 /** @import { Frame, State } from "./types.js" */

@@ -4,7 +4,7 @@ import { Commands } from "../canvas/commands.js";
 import { Overlay } from "../canvas/overlay.js";
 import { PointerInput } from "../canvas/pointer.js";
 import { View } from "../canvas/view.js";
-import { find } from "../js/dom.js";
+import { find, write } from "../js/dom.js";
 import { AnchorTool } from "./anchor-tool.js";
 import { Artwork } from "./artwork.js";
 import { Chart } from "./chart.js";
@@ -13,8 +13,9 @@ import { CompareTool } from "./compare-tool.js";
 import { showConfidence } from "./confidence.js";
 import { Inspector } from "./inspector.js";
 import { MaskTool } from "./mask-tool.js";
+import { METHOD_NAMES, MethodTool } from "./method-tool.js";
 import { OutlineTool } from "./outline-tool.js";
-import { Panel, write } from "./panel.js";
+import { Panel } from "./panel.js";
 import { PartTool } from "./part-tool.js";
 import { PinTool } from "./pin-tool.js";
 import { Player } from "./player.js";
@@ -32,6 +33,7 @@ import { frameName, Strip } from "./strip.js";
  * @property {PartTool} parts
  * @property {StiffnessTool} stiffness
  * @property {MaskTool} masks
+ * @property {MethodTool} method
  * @property {RetouchTool} retouch
  * @property {CompareTool} compare
  * @property {Inspector} inspector
@@ -88,6 +90,7 @@ export class Editor {
       parts: new PartTool(this),
       stiffness: new StiffnessTool(this),
       masks: new MaskTool(this),
+      method: new MethodTool(this),
       retouch: new RetouchTool(this),
       compare: new CompareTool(this),
       inspector: new Inspector(this),
@@ -133,9 +136,10 @@ export class Editor {
   /** @returns {Pane} */
   currentPane() {
     const { frame, player, span } = this;
+    const drawn = frame.method === "mesh" ? `from key ${"AB"[frame.side]}` : `by ${METHOD_NAMES[frame.method]}`;
     const detail = player.onKey
       ? this.setup.names[frame.side]
-      : `${Math.round(100 * frame.t)}% · ${frame.retouch ? "retouched" : `from key ${"AB"[frame.side]}`}`;
+      : `${Math.round(100 * frame.t)}% · ${frame.retouch ? "retouched" : drawn}`;
     return { frame, caption: `${frameName(span.frames, player.index)} · ${detail}`, onion: true };
   }
 
@@ -214,7 +218,8 @@ export class Editor {
     write(find("#problem", HTMLElement), gone || span.failure);
     find("#waiting", HTMLElement).hidden = Boolean(span.state || span.failure || gone);
     if (!span.state) return;
-    this.artwork.textures.keep(span.state, this.player.index, this.tools.compare.pictures(span.state));
+    const others = [...this.tools.compare.pictures(span.state), ...panes.flatMap(({ frame }) => frame.url ?? [])];
+    this.artwork.textures.keep(span.state, this.player.index, others);
     this.#strip.refresh();
     this.#chart.refresh();
     showConfidence(span.state, this.frame);

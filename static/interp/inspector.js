@@ -84,8 +84,12 @@ export class Inspector {
    * @param {State} state
    * @returns {Pane[]}
    */
-  panes({ keys }) {
+  panes({ keys, flows }) {
     if (this.#step === "distortion") return [{ ...this.#editor.currentPane(), onion: false }];
+    if (this.#step === "flow") {
+      const { frame, caption } = this.#editor.currentPane();
+      return [{ frame: { ...frame, url: flows[this.#editor.player.index], pictureOnly: true }, caption }];
+    }
     return [0, 1].map((side) => {
       const pane = this.#editor.keyPane(side);
       const found = this.#current?.keys[side];
@@ -118,7 +122,7 @@ export class Inspector {
   draw(state) {
     const { overlay, frame, player } = this.#editor;
     const data = this.#current;
-    if (!data) return;
+    if (!data || this.#step === "flow") return;
     if (this.#step !== "distortion") {
       for (const side of [0, 1]) overlay.inPane(side, () => this.#drawKey(state, data.keys, side));
       return;

@@ -1,6 +1,6 @@
 // The side panel's settings, and the status line.
 
-import { find } from "../js/dom.js";
+import { find, write } from "../js/dom.js";
 import { toast } from "../js/toast.js";
 
 /** @import { Editor } from "./editor.js" */
@@ -14,15 +14,6 @@ function status({ link, unsaved, settled, failure }) {
     return unsaved ? "Offline · edits kept here until the studio is back" : "Offline · reconnecting";
   if (failure) return "Not matched";
   return unsaved ? "Saving…" : settled ? "Saved" : "Drawing…";
-}
-
-/**
- * Leaves the page alone when nothing has changed, which keeps playback free of layout.
- * @param {HTMLElement} element
- * @param {string} text
- */
-export function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }
 
 export class Panel {

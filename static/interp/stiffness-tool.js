@@ -57,23 +57,15 @@ export class StiffnessTool {
 
   /** @param {State} state */
   draw(state) {
-    const { overlay, span, view } = this.#editor;
+    const { overlay, span } = this.#editor;
     const saved = Object.entries(span.edits.stiffness).sort();
     for (const { side, points, radius, amount } of [
       ...saved.map(([, stroke]) => stroke),
       ...(this.#stroke ? [this.#stroke] : []),
     ]) {
-      overlay.inPane(2 * side, () => {
-        const [line, width] = [
-          [[...points, points[0].map((each) => each + 0.01)].slice(0, Math.max(points.length, 2))],
-          2 * radius * view.scale,
-        ];
-        // A stroke replaces what is under it, as it does in the solver.
-        overlay.context.globalCompositeOperation = "destination-out";
-        overlay.lines(line, "#000", width);
-        overlay.context.globalCompositeOperation = "source-over";
-        if (amount) overlay.lines(line, `${amount > 0 ? INK.red : INK.blue}60`, width);
-      });
+      overlay.inPane(2 * side, () =>
+        overlay.daub(points, radius, amount ? `${amount > 0 ? INK.red : INK.blue}60` : ""),
+      );
     }
     const at = this.#hovered;
     if (at) overlay.inPane(at.pane, () => overlay.ring(at.point, this.#radius(state, at.pane), "#777"));

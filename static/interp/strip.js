@@ -51,10 +51,11 @@ export class Strip {
       Object.values(span.edits.anchors).flatMap(({ places }) => places.map(([t]) => nearestInbetween(frames, t).t)),
     );
     const { index: current } = player;
-    frames.forEach(({ t, url, retouch }, index) => {
+    frames.forEach(({ t, url, retouch, method }, index) => {
       const [cell, tick] = [this.#strip, this.#chart].map((row) => /** @type {HTMLElement} */ (row.children[index]));
       cell.ariaCurrent = tick.ariaCurrent = String(index === current);
       cell.classList.toggle("edited", edited.has(t));
+      cell.classList.toggle("film", method !== "mesh" && !retouch);
       cell.classList.toggle("retouched", Boolean(retouch));
       tick.style.left = `${100 * Math.min(Math.max(t, -0.1), 1.1)}%`;
       const thumbnail = artwork.textures.get(url)?.thumbnail;

@@ -76,7 +76,7 @@ export class Textures {
       this.#entries.delete(url);
     }
     // Frames too many or too large for the memory are held cropped to the figure, and if need be smaller.
-    const budget = MEMORY_BYTES / 4 / (frames.length + others.length + 4);
+    const budget = MEMORY_BYTES / 4 / wanted.size;
     const crop = this.#size[0] * this.#size[1] > budget ? bounds : null;
     for (const url of wanted) {
       if (!url || this.#entries.has(url)) continue;

@@ -20,6 +20,7 @@
 /** @typedef {{ first: Point[][], last: Point[][], depth: number, traced?: boolean }} Part Clicks, strokes and lassos on each key. */
 /** @typedef {{ side: number, points: Point[], radius: number, amount: number }} Stiffness */
 /** @typedef {{ retouch: string, tool: string, points: Point[], width: number, colour: number[] }} Stroke */
+/** @typedef {{ t: number | null, points: Point[], radius: number, method: string }} Area */
 
 /**
  * @typedef {object} Edits
@@ -40,6 +41,9 @@
  * @property {Record<string, { outline: Point[], side: number | null, kind: string }>} masks
  * @property {Record<string, { t: number, picture: string }>} retouches
  * @property {Record<string, Stroke>} strokes
+ * @property {string} method
+ * @property {Record<string, { t: number, method: string }>} drawing_methods
+ * @property {Record<string, Area>} areas
  */
 
 /** @typedef {Record<string, any>} Patch Some fields of `Edits`. In a record such as `pins`, null removes an entry. */
@@ -73,6 +77,7 @@
  * @property {number} side The key that it is drawn from.
  * @property {string | null} url The exact picture; null while a drag has moved the frame on.
  * @property {string | null} retouch
+ * @property {string} method What drew it: mesh, film or both.
  * @property {boolean} [pictureOnly] The mesh is no likeness of it, even while it loads.
  * @property {ArrayLike<number>} vertices
  * @property {Record<string, Point>} anchors
@@ -88,6 +93,8 @@
  * @property {Record<string, Part>} parts Those in use, found or cut.
  * @property {Record<string, number | null>} confidenceOf
  * @property {Box} bounds
+ * @property {string} automatic The method that the studio would choose.
+ * @property {string[]} flows For each drawing, the picture of the motion that FILM adds.
  * @property {string} inspection
  * @property {Record<string, string[]>} versions The pictures of other results, to compare with.
  * @property {Key[]} keys

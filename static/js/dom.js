@@ -11,3 +11,12 @@ export function find(selector, type, root = document) {
   if (!(element instanceof type)) throw new Error(`The page has no ${type.name} at ${selector}`);
   return element;
 }
+
+/**
+ * Unchanged text is left alone, which keeps playback free of layout.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}

@@ -54,6 +54,7 @@ def test_a_pose_depends_only_on_the_edits():
 
 @pytest.mark.parametrize("point", [WRIST, (5.0, 5.0)], ids=["twice on one point", "off the drawing"])
 def test_awkward_anchors_still_solve(point):
+    """Compare AnimatedDrawings issue 228: a joint outside the mesh hangs its solver."""
     assert np.isfinite(wave().pose(0.5, [pulled(0.5, PULL), pulled(0.5, -PULL, point)]).vertices).all()
 
 

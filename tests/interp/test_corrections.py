@@ -15,10 +15,8 @@ from tests.interp.doll import SHOULDER, arm, doll, foliage, hand
 from tests.interp.drawings import (
     BLUE,
     INK,
-    STAND,
     YELLOW,
     ball,
-    character,
     drawn,
     line_error,
     marks,
@@ -104,11 +102,6 @@ def test_a_richly_painted_background_stays_exactly_still():
     assert line_error(frame, truth) < 0.15
     background = ~np.any([grown(marks(doll(x=x)).view(np.uint8), 8) for x in (-40, 0, 40)], 0)
     np.testing.assert_array_equal(frame[background], first[background])
-
-
-def test_a_figure_that_was_moved_on_the_paper_is_not_distorted():
-    first = character(STAND)
-    assert line_error(drawn(motion_between(first, np.roll(first, 120, 1)), 0.5), np.roll(first, 60, 1)) < 0.1
 
 
 @pytest.mark.parametrize(

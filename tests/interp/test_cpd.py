@@ -22,6 +22,7 @@ def test_plain_cpd_agrees_with_pycpd(seed, outliers, beta):
 
 
 def test_the_drift_carries_any_points_in_any_order():
+    """Compare pycpd issue 86: it reuses the kernel of the points that it was fitted to."""
     moving, fixed = outlines(0)
     *_, drift = deformable_cpd(moving, fixed)
     np.testing.assert_allclose(drift(moving[::-3]), drift(moving)[::-3], atol=1e-6)

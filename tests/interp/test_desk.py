@@ -82,7 +82,7 @@ def test_masking_retouching_and_comparing(studio, page):
     page.mouse.click(*editing.at((240, 300)))
     expect(page.locator("#captions")).to_contain_text("retouched")
     page.keyboard.press("a")
-    page.get_by_label("Spacing").last.select_option("favour-a")
+    page.get_by_label("Spacing").select_option("favour-a")
     editing.settle()
 
     frames = editing.download()
@@ -93,7 +93,7 @@ def test_masking_retouching_and_comparing(studio, page):
 
     page.keyboard.press("x")
     page.get_by_role("button", name="Remember").click()
-    page.get_by_label("Spacing").last.select_option("even")
+    page.get_by_label("Spacing").select_option("even")
     editing.settle()
     expect(page.locator("#captions")).to_contain_text("Remembered")
     page.get_by_role("button", name="Go back to it").click()

@@ -26,6 +26,7 @@ def test_it_tells_the_kind_of_key(transparent, two_valued, line_art):
 
 
 def test_a_pale_fill_is_not_paper():
+    """Compare AnimatedDrawings issue 131: its mask clips the figure."""
     key = paper()
     cv2.circle(key, (200, 200), 80, (250, 250, 247, 255), -1, cv2.LINE_AA)
     assert covers(drawing_of(key), (200, 200))

@@ -71,3 +71,26 @@ def test_any_patch_is_refused_or_survives_saving():
         kept += 1
         assert Edits.model_validate(edits.model_dump(mode="json")) == edits
     assert kept > 50
+
+
+def test_edits_that_were_saved_before_later_fields_existed_open_whole():
+    saved = {
+        "version": 1,
+        "count": 3,
+        "spacing": "slow-in",
+        "exposure": 1,
+        "bounce": False,
+        "matcher": "contours",
+        "fine_mesh": True,
+        "changeover": 0.4,
+        "pins": {"p": {"first": [1, 2], "last": [3, 4]}},
+        "anchors": {
+            "a": {"side": 1, "point": [5, 6], "places": [[0.5, 7, 8]], "reach": 0.3, "beneath": True, "segment": None}
+        },
+        "find_parts": False,
+        "parts": {"q": {"first": [[[1, 2]]], "last": [], "depth": -1}},
+        "stiffness": {"s": {"side": 0, "points": [[1, 1]], "radius": 9, "amount": 1}},
+    }
+    opened = Edits.model_validate(saved)
+    assert opened.model_dump(mode="json", exclude_unset=True) == saved
+    assert opened.times == [0, 0.4375, 0.75, 0.9375, 1]

@@ -31,6 +31,7 @@ def test_no_triangle_bridges_a_gap():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_scribble_is_covered_by_sound_triangles(seed):
+    """Compare triangle issue 4: a repeated vertex crashes it."""
     random, key = np.random.default_rng(seed), paper((200, 160), clear=seed % 2 == 0)
     for _ in range(random.integers(1, 12)):
         points = random.integers(-20, 220, (random.integers(1, 6), 2)).astype(np.int32)

@@ -105,6 +105,7 @@ def test_soft_edges_on_transparency_gain_no_dark_fringe():
 
 @pytest.mark.parametrize("degrees", [45, -90, 135, 175, 180])
 def test_a_turning_figure_keeps_its_size(degrees):
+    """Compare pycpd pull request 18: a turned target is out of its reach."""
     size, first = (480, 480), replace(STAND, y=0.5, scale=0.7)
     frame = drawn(motion_between(character(first, size), character(replace(first, turn=degrees), size)), 0.5)
     assert marks(frame).sum() == pytest.approx(marks(character(first, size)).sum(), rel=0.03)
@@ -124,12 +125,14 @@ def test_half_a_turn_goes_one_way_throughout():
 
 @pytest.mark.parametrize(("size", "scale"), [((900, 240), 0.9), ((3000, 1500), 0.2), ((3000, 1500), 0.9)])
 def test_a_figure_crosses_the_canvas_at_any_scale(size, scale):
+    """Compare pycpd issue 33: its kernel has an absolute width."""
     first, last = replace(WAVE[0], x=0.15, scale=scale), replace(WAVE[1], x=0.85, scale=scale)
     frame = drawn(motion_between(character(first, size), character(last, size)), 0.5)
     assert line_error(frame, character(first.towards(last, 0.5), size)) < 0.003 * size[1] * scale
 
 
 def test_the_match_does_not_depend_on_where_the_figure_is():
+    """Compare OpenToonz issue 103: a drawing that was moved before meshing is distorted."""
     padded = motion_between(*(np.pad(character(pose), ((70, 0), (333, 9), (0, 0))) for pose in WAVE))
     np.testing.assert_allclose(padded.pose(0.3).vertices - (333, 70), wave().pose(0.3).vertices, atol=0.2)
 

@@ -23,6 +23,7 @@ ROUTES = {
     "frame": ("get", Role.VIEWER, (1,)),
     "keep": ("post", Role.EDITOR, (1,)),
     "replacement": ("post", Role.EDITOR, ()),
+    "flow": ("get", Role.VIEWER, (0,)),
     "palette": ("get", Role.VIEWER, ()),
     "plate": ("get", Role.VIEWER, (1,)),
     "layer": ("get", Role.VIEWER, (1, 0)),
