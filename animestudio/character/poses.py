@@ -116,3 +116,45 @@ SAMPLE_SPANS: tuple[tuple[str, Pose, Pose], ...] = (
         replace(_CHEER, lean=-6, head=-8, hair=24, skirt=-3, **_arms((-58, 22, -8), (108, 30, 0))),
     ),
 )
+
+
+def _acting(
+    arms: tuple[float, float, float, float], legs: tuple[float, float, float, float, float, float], **rest: float
+) -> Pose:
+    """(shoulder, elbow) for each arm and (hip, knee, foot) for each leg, the near one first."""
+    return replace(Pose(), **_arms((*arms[:2], 0), (*arms[2:], 0)), **_legs(legs[:3], legs[3:]), **rest)
+
+
+_PLANTED = (-6, 1, 0, 6, 2, 0)
+_TIGHT = {"near_grip": 1.0, "far_grip": 1.0}
+
+# What pose search starts with.
+LIBRARY_POSES: dict[str, Pose] = {name: pose for name, pose in POSES.items() if name != "run"} | {
+    "walk_1": _acting((-30, 14, 32, 24), (26, 4, -16, -20, 12, 26), hair=12),
+    "walk_2": _acting((-8, 12, 10, 14), (2, 6, 0, 18, 56, 36), hair=8),
+    "walk_3": _acting((28, 26, -20, 10), (-22, 12, 26, 24, 4, -16), hair=12),
+    "walk_4": _acting((6, 16, 4, 10), (22, 58, 36, -2, 6, 0), hair=8),
+    "run_1": POSES["run"],
+    "run_2": _acting((-16, 88, 14, 92), (30, 104, 80, 12, 28, -6), turn=10, head=-8, hair=36, mouth=0.5, **_TIGHT),
+    "run_3": _acting((48, 98, -48, 72), (66, 70, 0, -24, 50, 80), turn=12, head=-10, hair=42, mouth=0.5, **_TIGHT),
+    "leap": _acting((-96, -8, 108, 8), (-46, 16, 100, 74, 12, -20), hair=50, skirt=16, **_LAUGH),
+    "kick": _acting((-62, 40, 30, 110), (4, 4, -2, 88, 6, -56), x=0.42, lean=-14, hair=-10, mouth=0.7, **_TIGHT),
+    "punch": _acting((-36, 128, 90, 2), (-26, 4, 10, 42, 40, 0), y=0.55, lean=8, hair=20, mouth=0.6, **_TIGHT),
+    "point": _acting((-42, 78, 96, 2), _PLANTED, lean=-2, mouth=0.5),
+    "arms_out": _acting((-88, 0, 88, 0), (-12, 0, 0, 12, 0, 0), near_grip=0, far_grip=0),
+    "arms_up": _acting((-140, -14, 136, 16), _PLANTED, near_grip=0, far_grip=0, **_LAUGH),
+    "hands_on_hips": _acting((-48, 88, 48, -88), (-10, 0, 0, 10, 0, 0), head=-4, **_TIGHT),
+    "shrug": _acting((-30, -92, 30, 92), _PLANTED, head=10, near_grip=0, far_grip=0),
+    "think": _acting((14, 142, 10, -50), _PLANTED, head=8, near_grip=0.8),
+    "reach": _acting((-30, 6, 140, 8), (-18, 20, 50, 0, 0, 28), lean=4, head=-14, far_grip=0),
+    "balance": _acting((-96, 0, 70, 0), (-48, 12, 96, 30, 0, -30), turn=30, head=-20, hair=-6),
+    "kneel": _acting((16, 50, 30, 30), (-4, 86, 150, 86, 88, 0), y=0.62),
+    "sit_chair": _acting((14, 46, 22, 40), (82, 84, 0, 86, 82, 0), x=0.42, y=0.6),
+    "sit_wave": _acting((-14, 4, 84, 74), (80, 70, 6, 86, 92, 10), x=0.42, y=0.6, far_grip=0, mouth=0.8),
+    "sit_floor": _acting((-22, -2, 26, 30), (76, 4, -50, 80, 8, -48), x=0.36, y=0.68, turn=-12, head=8),
+    "sit_knees_up": _acting((44, 34, 52, 30), (104, 96, 14, 110, 100, 14), x=0.4, y=0.68, turn=-14, lean=16),
+    "lie_back": _acting((-10, 4, 10, 4), (-2, 2, 30, 2, 4, 30), turn=-90, eyes=0),
+    "lie_knee_up": _acting((-14, 4, 120, 60), (0, 2, 30, 52, 104, 80), turn=-90, head=6),
+    "lie_front": _acting((60, 104, 70, 100), (-2, 70, 130, 2, 20, 90), turn=88, lean=-16, head=-24, mouth=0.4),
+    "fall": _acting((-70, 30, 112, 24), (26, 44, 30, 52, 24, 0), turn=-42, hair=-24, mouth=1, near_grip=0, far_grip=0),
+}

@@ -1,0 +1,179 @@
+"""What the pages' scripts ask for. Each answers with JSON, and refuses with `{"error": message}`."""
+
+import base64
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import wraps
+from typing import Annotated, Any, BinaryIO, Literal, cast
+
+from django.http import HttpRequest, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from animestudio import services
+from animestudio.archives import ArchiveError
+from animestudio.jobs import JobError, start_job
+from animestudio.jobs.models import UNFINISHED
+from animestudio.pictures.reader import PictureError, read_picture
+from animestudio.pictures.writer import png_bytes
+from animestudio.projects.access import View, requires, user_of
+from animestudio.projects.models import Project, Role
+from posematch import proposals
+from posematch.engine.cutout import resized
+from posematch.engine.skeletons import PoseError
+from posematch.exporting import FORMATS
+from posematch.figures import FigureEdit, Name, Posed, card, change_figures, figures_of, save_figure, stored
+from posematch.importing import import_files
+from posematch.listing import Listing
+from posematch.sample import add_sample_figures
+from posematch.shapes import complete_pose
+from posematch.skeletons import find_skeleton
+
+MOST_PROPOSED = 20_000
+_PREVIEW_SIDE = 2000
+
+Id = Annotated[int, Field(ge=0, lt=2**63)]
+_ids: TypeAdapter[list[int]] = TypeAdapter(Annotated[list[Id], Field(max_length=200)])
+_paths: TypeAdapter[dict[str, int]] = TypeAdapter(dict[str, Id])
+
+
+class Partial(Posed):
+    character: Name = ""
+
+
+class Batch(BaseModel):
+    skeleton: Name
+    character: Name
+    pictures: Annotated[list[Id], Field(max_length=MOST_PROPOSED)] | None = None  # None is all that are listed.
+
+
+class Change(BaseModel):
+    action: Literal["confirm", "remove", "name"]
+    character: Name = ""
+
+
+class Choice(BaseModel):
+    choice: Annotated[str, Field(max_length=500)]
+
+
+def _action(role: Role) -> Callable[[Callable[..., dict[str, Any]]], View]:
+    def decorate(action: Callable[..., dict[str, Any]]) -> View:
+        @requires(role)
+        @require_POST
+        @wraps(action)
+        def answer(request: HttpRequest, project: Project, **kwargs: Any) -> JsonResponse:
+            try:
+                return JsonResponse(action(request, project, **kwargs))
+            except ValidationError:
+                return JsonResponse({"error": "The studio did not understand that request."}, status=400)
+            except (PoseError, PictureError, ArchiveError, JobError, services.RefusedError) as error:
+                return JsonResponse({"error": str(error)}, status=400)
+
+        return answer
+
+    return decorate
+
+
+def _job(request: HttpRequest, project: Project, kind: str, title: str, **params: Any) -> dict[str, Any]:
+    return {"job": start_job(project, user_of(request), f"posematch.{kind}", title, params).pk}
+
+
+@_action(Role.EDITOR)
+def save(request: HttpRequest, project: Project, picture_id: int) -> dict[str, Any]:
+    picture = get_object_or_404(project.pictures, pk=picture_id)
+    return {"id": save_figure(project, picture, FigureEdit.model_validate_json(request.body)).pk}
+
+
+@_action(Role.VIEWER)
+def complete(request: HttpRequest, project: Project) -> dict[str, Any]:
+    asked = Partial.model_validate_json(request.body)
+    return {"points": stored(complete_pose(project, *asked.read(project.pk), asked.character))}
+
+
+@_action(Role.EDITOR)
+def propose_one(request: HttpRequest, project: Project, picture_id: int) -> dict[str, Any]:
+    """The points, or else a job that will give them. Nothing is saved, so that the editor can undo it."""
+    picture, asked = get_object_or_404(project.pictures, pk=picture_id), FigureEdit.model_validate_json(request.body)
+    skeleton = find_skeleton(project.pk, asked.skeleton)
+    if references := proposals.references_of(project, skeleton, asked.character, without=asked.key):
+        return {"points": stored(proposals.from_references(project, skeleton, references)(picture.pixels(), asked.crop))}
+    params = {"picture": picture.pk, "skeleton": skeleton.key, "crop": asked.crop}
+    return _job(request, project, "first_pose", f"Propose a pose for {picture.name}", **params)
+
+
+@_action(Role.EDITOR)
+def propose_many(request: HttpRequest, project: Project) -> dict[str, Any]:
+    asked = Batch.model_validate_json(request.body)
+    bare = Listing("bare", "" if asked.pictures else Listing.of(request.GET).name).pictures(project)
+    wanted = None if asked.pictures is None else set(asked.pictures)
+    pictures = [pk for pk in bare.values_list("pk", flat=True) if wanted is None or pk in wanted]
+    if not pictures:
+        raise PoseError("All of those pictures have landmarks already.")
+    if len(pictures) > MOST_PROPOSED:
+        raise PoseError(f"One job can propose for {MOST_PROPOSED:,} pictures. Narrow the list by name.")
+    params = {"pictures": pictures, "skeleton": find_skeleton(project.pk, asked.skeleton).key, "character": asked.character}
+    return _job(request, project, "propose", f"Propose landmarks for {len(pictures):,} pictures", **params)
+
+
+@_action(Role.EDITOR)
+def change(request: HttpRequest, project: Project) -> dict[str, Any]:
+    """Confirm, remove or name every listed figure."""
+    asked, listing = Change.model_validate_json(request.body), Listing.of(request.GET)
+    if listing.show == "bare":
+        raise PoseError("These pictures have no figures.")
+    fields: dict[str, dict[str, Any]] = {"confirm": {"proposed": False}, "remove": {"removed": True}, "name": {"character": asked.character}}
+    return {"count": change_figures(project, listing.figures(project), **fields[asked.action])}
+
+
+@_action(Role.EDITOR)
+def import_(request: HttpRequest, project: Project) -> dict[str, Any]:
+    files, ids = request.FILES.getlist("file"), _paths.validate_json(request.POST.get("pictures", "{}"))
+    paths = request.POST.getlist("path")
+    names = paths if len(paths) == len(files) else [file.name or "" for file in files]
+    pictures = project.pictures.in_bulk(ids.values())
+    brought = {path: pictures[pk] for path, pk in ids.items() if pk in pictures}
+    return asdict(import_files(project, [(name, cast(BinaryIO, file.file)) for name, file in zip(names, files, strict=True)], brought))
+
+
+@_action(Role.VIEWER)
+def export(request: HttpRequest, project: Project) -> dict[str, Any]:
+    kind = Choice.model_validate_json(request.body).choice
+    if kind not in FORMATS:
+        raise PoseError("That is not a format that poses can be exported in.")
+    return _job(request, project, "export", f"Export poses: {FORMATS[kind]}", format=kind, listing=asdict(Listing.of(request.GET)))
+
+
+@_action(Role.EDITOR)
+def sample(request: HttpRequest, project: Project) -> dict[str, Any]:
+    if running := project.jobs.filter(kind="posematch.sample", state__in=UNFINISHED).first():
+        return {"job": running.pk}
+    if not figures_of(project).exists():
+        add_sample_figures(project)
+    return _job(request, project, "sample", "Draw the sample poses")
+
+
+@_action(Role.VIEWER)
+def cards(request: HttpRequest, project: Project) -> dict[str, Any]:
+    return {"cards": [card(figure) for figure in figures_of(project).filter(pk__in=_ids.validate_json(request.body))]}
+
+
+@_action(Role.VIEWER)
+def preview(request: HttpRequest, project: Project) -> dict[str, Any]:
+    """A picture to search by, in a form that the browser shows. It is not kept."""
+    if len(sent := request.FILES.getlist("file")) != 1:
+        raise PoseError("Send one picture, in the field “file”.")
+    pixels = read_picture(cast(BinaryIO, sent[0].file), sent[0].name)
+    pixels = resized(pixels, min(_PREVIEW_SIDE / max(pixels.shape[:2]), 1))
+    return {"image": "data:image/png;base64," + base64.b64encode(png_bytes(pixels)).decode()}
+
+
+@_action(Role.EDITOR)
+def layers(request: HttpRequest, project: Project) -> dict[str, Any]:
+    return {"layers": [layer._asdict() for layer in services.cut_layers(project)]}
+
+
+@_action(Role.EDITOR)
+def send(request: HttpRequest, project: Project, picture_id: int) -> dict[str, Any]:
+    picture = get_object_or_404(project.pictures, pk=picture_id)
+    return {"url": services.add_key(project, Choice.model_validate_json(request.body).choice, picture)}
