@@ -72,7 +72,9 @@ def main():
     print("search    ", timed(lambda pose: index.search(COCO, pose), queries))
     print("  mirrored", timed(lambda pose: index.search(COCO, pose, mirror=True), queries))
     print("OKS scan  ", timed(OksScan(library).search, queries))
-    found = [[[match.id for match in index.search(COCO, pose, exact=exact)] for exact in (False, True)] for pose in queries]
+    found = [
+        [[match.id for match in index.search(COCO, pose, exact=exact)] for exact in (False, True)] for pose in queries
+    ]
     same = [quick == exact for quick, exact in found]
     print(f"the same first ten as the exact search: {100 * np.mean(same):.1f}% of queries")
 

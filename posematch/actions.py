@@ -97,7 +97,9 @@ def propose_one(request: HttpRequest, project: Project, picture_id: int) -> dict
     picture, asked = get_object_or_404(project.pictures, pk=picture_id), FigureEdit.model_validate_json(request.body)
     skeleton = find_skeleton(project.pk, asked.skeleton)
     if references := proposals.references_of(project, skeleton, asked.character, without=asked.key):
-        return {"points": stored(proposals.from_references(project, skeleton, references)(picture.pixels(), asked.crop))}
+        return {
+            "points": stored(proposals.from_references(project, skeleton, references)(picture.pixels(), asked.crop))
+        }
     params = {"picture": picture.pk, "skeleton": skeleton.key, "crop": asked.crop}
     return _job(request, project, "first_pose", f"Propose a pose for {picture.name}", **params)
 
@@ -112,7 +114,11 @@ def propose_many(request: HttpRequest, project: Project) -> dict[str, Any]:
         raise PoseError("All of those pictures have landmarks already.")
     if len(pictures) > MOST_PROPOSED:
         raise PoseError(f"One job can propose for {MOST_PROPOSED:,} pictures. Narrow the list by name.")
-    params = {"pictures": pictures, "skeleton": find_skeleton(project.pk, asked.skeleton).key, "character": asked.character}
+    params = {
+        "pictures": pictures,
+        "skeleton": find_skeleton(project.pk, asked.skeleton).key,
+        "character": asked.character,
+    }
     return _job(request, project, "propose", f"Propose landmarks for {len(pictures):,} pictures", **params)
 
 
@@ -122,7 +128,11 @@ def change(request: HttpRequest, project: Project) -> dict[str, Any]:
     asked, listing = Change.model_validate_json(request.body), Listing.of(request.GET)
     if listing.show == "bare":
         raise PoseError("These pictures have no figures.")
-    fields: dict[str, dict[str, Any]] = {"confirm": {"proposed": False}, "remove": {"removed": True}, "name": {"character": asked.character}}
+    fields: dict[str, dict[str, Any]] = {
+        "confirm": {"proposed": False},
+        "remove": {"removed": True},
+        "name": {"character": asked.character},
+    }
     return {"count": change_figures(project, listing.figures(project), **fields[asked.action])}
 
 
@@ -133,7 +143,11 @@ def import_(request: HttpRequest, project: Project) -> dict[str, Any]:
     names = paths if len(paths) == len(files) else [file.name or "" for file in files]
     pictures = project.pictures.in_bulk(ids.values())
     brought = {path: pictures[pk] for path, pk in ids.items() if pk in pictures}
-    return asdict(import_files(project, [(name, cast(BinaryIO, file.file)) for name, file in zip(names, files, strict=True)], brought))
+    return asdict(
+        import_files(
+            project, [(name, cast(BinaryIO, file.file)) for name, file in zip(names, files, strict=True)], brought
+        )
+    )
 
 
 @_action(Role.VIEWER)
@@ -141,7 +155,14 @@ def export(request: HttpRequest, project: Project) -> dict[str, Any]:
     kind = Choice.model_validate_json(request.body).choice
     if kind not in FORMATS:
         raise PoseError("That is not a format that poses can be exported in.")
-    return _job(request, project, "export", f"Export poses: {FORMATS[kind]}", format=kind, listing=asdict(Listing.of(request.GET)))
+    return _job(
+        request,
+        project,
+        "export",
+        f"Export poses: {FORMATS[kind]}",
+        format=kind,
+        listing=asdict(Listing.of(request.GET)),
+    )
 
 
 @_action(Role.EDITOR)

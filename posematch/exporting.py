@@ -35,7 +35,11 @@ def _by_picture(figures: Iterable[Figure], skeletons: dict[str, Skeleton], kind:
             record = Record(skeleton, pose, figure.pk, figure.name, (figure.width, figure.height), details=details)
             pictures.setdefault(figure.picture_id or figure.name, []).append(record)
     if not pictures:
-        raise PoseError("There are no figures to export." if kind in ("coco", "pts") else "That format is for human figures, and there are none here.")
+        raise PoseError(
+            "There are no figures to export."
+            if kind in ("coco", "pts")
+            else "That format is for human figures, and there are none here."
+        )
     return list(pictures.values())
 
 

@@ -77,7 +77,10 @@ def save_figure(project: Project, picture: Picture, edit: FigureEdit) -> Figure:
         skeleton, pose = edit.read(project.pk)
         if project.figures.filter(key=edit.key).exclude(picture=picture).exists():
             raise PoseError("That figure belongs to another picture.")
-        if not edit.removed and picture.figures.filter(removed=False).exclude(key=edit.key).count() >= MOST_IN_A_PICTURE:
+        if (
+            not edit.removed
+            and picture.figures.filter(removed=False).exclude(key=edit.key).count() >= MOST_IN_A_PICTURE
+        ):
             raise PoseError(f"A picture can hold {MOST_IN_A_PICTURE} figures.")
         fields = edit.model_dump(exclude={"key"}) | on_picture(picture) | {"points": stored(pose), "revision": revision}
         fields["removed"] = edit.removed or not (pose[:, 2].any() or edit.crop)

@@ -42,7 +42,10 @@ class Report:
 def _words(path: str) -> tuple[str, ...]:
     """A path's folders and stem, without what OpenPose adds to a picture's name."""
     parts = path.replace("\\", "/").lower().split("/")
-    return (*parts[:-1], re.sub(r"(_keypoints)?(\.(json|pts))$|\.(png|tga|tiff?|jpe?g|webp|gif|bmp|psd)$", "", parts[-1]))
+    return (
+        *parts[:-1],
+        re.sub(r"(_keypoints)?(\.(json|pts))$|\.(png|tga|tiff?|jpe?g|webp|gif|bmp|psd)$", "", parts[-1]),
+    )
 
 
 class _Pictures:
@@ -68,7 +71,9 @@ class _Pictures:
                 best = max(score for score, _ in scored)
                 found = {picture for score, picture in scored if score == best}
                 if len(found) > 1:
-                    raise PoseError(f"{len(found)} pictures could be its own. Drop the file together with its pictures.")
+                    raise PoseError(
+                        f"{len(found)} pictures could be its own. Drop the file together with its pictures."
+                    )
                 return found.pop()
         return None
 
@@ -83,7 +88,9 @@ def _place(record: Record, picture: Picture | None) -> None:
     factors = size if record.fractions else size / (record.size or size)
     if not record.fractions and abs(factors[0] / factors[1] - 1) > 0.03:
         made = " × ".join(map(str, record.size or ()))
-        raise PoseError(f"It was made on a picture of {made}, and {picture.name} is {picture.width} × {picture.height}.")
+        raise PoseError(
+            f"It was made on a picture of {made}, and {picture.name} is {picture.width} × {picture.height}."
+        )
     record.pose[:, :2] *= factors
 
 
@@ -103,7 +110,9 @@ def _figure(project: Project, record: Record, skeleton: Skeleton, path: str, pic
 
 
 def _identity(figure: Figure) -> str:
-    return json.dumps([figure.picture_id or figure.name, figure.skeleton, [[round(float(n), 1) for n in p] for p in figure.points]])
+    return json.dumps(
+        [figure.picture_id or figure.name, figure.skeleton, [[round(float(n), 1) for n in p] for p in figure.points]]
+    )
 
 
 def _read(project: Project, member: Member, pictures: _Pictures, report: Report) -> list[Figure]:
@@ -118,7 +127,9 @@ def _read(project: Project, member: Member, pictures: _Pictures, report: Report)
             check_shape(record.pose)
             if record.skeleton.key not in adopted:
                 adopted[record.skeleton.key] = adopt_skeleton(project, record.skeleton)
-            figures.append(_figure(project, record, adopted[record.skeleton.key], path, pictures.find(path, record.size)))
+            figures.append(
+                _figure(project, record, adopted[record.skeleton.key], path, pictures.find(path, record.size))
+            )
         except PoseError as error:
             refusals[str(error)].append(record.id)
     for reason, ids in refusals.items():

@@ -24,7 +24,9 @@ class Listing:
     @classmethod
     def of(cls, asked: QueryDict, show: str = "confirmed") -> "Listing":
         chosen = asked.get("show", "")
-        return cls(chosen if chosen in SHOWS else show, asked.get("name", "").strip()[:200], asked.get("character", "")[:100])
+        return cls(
+            chosen if chosen in SHOWS else show, asked.get("name", "").strip()[:200], asked.get("character", "")[:100]
+        )
 
     @property
     def query(self) -> str:

@@ -30,7 +30,9 @@ def references_of(project: Project, skeleton: Skeleton, character: str, without:
     """The most varied of a character's confirmed drawings that have most of their points, all in one layout."""
     kin = [key for key, other in skeletons_of(project.pk).items() if other.family == skeleton.family]
     drawn = figures_of(project).filter(character=character, skeleton__in=kin, proposed=False, picture__isnull=False)
-    figures = [figure for figure in drawn.exclude(key=without).order_by("-pk")[:200] if _is_whole(np.array(figure.points))]
+    figures = [
+        figure for figure in drawn.exclude(key=without).order_by("-pk")[:200] if _is_whole(np.array(figure.points))
+    ]
     if not figures:
         return []
     counts = Counter(figure.skeleton for figure in figures)
@@ -78,7 +80,9 @@ def _network(name: str) -> dwpose.PoseNetwork:
     try:
         return dwpose.PoseNetwork(model_folder(name, [dwpose.HUB_FILE]) / dwpose.HUB_FILE)
     except (BackboneError, PoseError) as error:
-        raise PoseError(f"Landmark one drawing of this character first, and the rest can be proposed from it. {error}") from error
+        raise PoseError(
+            f"Landmark one drawing of this character first, and the rest can be proposed from it. {error}"
+        ) from error
 
 
 def from_network(skeleton: Skeleton) -> Propose:
@@ -102,6 +106,12 @@ def propose_figure(project: Project, picture: Picture, skeleton: Skeleton, chara
     if figures.exists():
         return False
     points = stored(propose(picture.pixels(), None))
-    edit = {"key": uuid.uuid4().hex, "skeleton": skeleton.key, "points": points, "character": character, "proposed": True}
+    edit = {
+        "key": uuid.uuid4().hex,
+        "skeleton": skeleton.key,
+        "points": points,
+        "character": character,
+        "proposed": True,
+    }
     with next_revision(project):
         return not figures.exists() and bool(save_figure(project, picture, FigureEdit.model_validate(edit)))

@@ -45,7 +45,9 @@ def true_pose(pose: Pose, size: tuple[int, int] = SIZE) -> Floats:
 def _drawings() -> dict[str, tuple[Pose, bool]]:
     """Each pose, with room for raised arms, and whether it faces left."""
     poses = {name: replace(pose, scale=0.85 * pose.scale) for name, pose in LIBRARY_POSES.items()}
-    return {name: (pose, False) for name, pose in poses.items()} | {f"{name}_left": (poses[name], True) for name in _FLIPPED}
+    return {name: (pose, False) for name, pose in poses.items()} | {
+        f"{name}_left": (poses[name], True) for name in _FLIPPED
+    }
 
 
 def add_sample_figures(project: Project) -> None:

@@ -87,8 +87,10 @@ def search(project: Project, asked: Search, allowed: list[int] | None) -> dict[s
             matches = [Match(pk, np.nan, False) for pk in nearest]
         else:
             among = None if allowed is None else np.isin(shelf.index.ids, allowed)
-            
-            matches = shelf.index.search(skeleton, pose, asked.top + 1, parts=asked.parts, among=among, mirror=asked.mirror, turn=asked.turn)
+
+            matches = shelf.index.search(
+                skeleton, pose, asked.top + 1, parts=asked.parts, among=among, mirror=asked.mirror, turn=asked.turn
+            )
         figures = figures_of(project).in_bulk([match.id for match in matches])
         for match in matches:
             if match.id not in figures:  # It went with its picture.
@@ -100,7 +102,9 @@ def search(project: Project, asked: Search, allowed: list[int] | None) -> dict[s
     for match in [match for match in matches if match.id in figures and match.id != asked.without][: asked.top]:
         figure = figures[match.id]
         found = skeletons[figure.skeleton].convert(np.array(figure.points), family)
-        laid = _laid_on(found, whole, weights, family, mirrored=match.mirrored, turn=asked.turn or asked.method == "weights")
+        laid = _laid_on(
+            found, whole, weights, family, mirrored=match.mirrored, turn=asked.turn or asked.method == "weights"
+        )
         verdict = {"mirrored": match.mirrored, "closeness": _closeness(match.distance)}
         results.append(card(figure) | verdict | {"query": stored(family.convert(laid, skeleton))})
     return {"number": asked.number, "skeleton": skeleton.key, "results": results, "total": total}

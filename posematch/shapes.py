@@ -10,7 +10,18 @@ from animestudio.projects.models import Project
 from posematch.engine import survey
 from posematch.engine.mannequin import examples_of
 from posematch.engine.shape_model import FEWEST_POSES, ShapeModel, complete
-from posematch.engine.skeletons import Flags, Floats, Indices, PoseError, Shapes, Skeleton, check_shape, has_shape, pose_of, shapes_of
+from posematch.engine.skeletons import (
+    Flags,
+    Floats,
+    Indices,
+    PoseError,
+    Shapes,
+    Skeleton,
+    check_shape,
+    has_shape,
+    pose_of,
+    shapes_of,
+)
 from posematch.figures import figures_of, newest_revision
 from posematch.skeletons import skeletons_of
 
@@ -112,4 +123,6 @@ def _model(project: Project, skeleton: Skeleton, character: str, turn: bool, rev
     if len(shapes) < FEWEST_POSES:
         raise PoseError(f"A shape model needs at least {FEWEST_POSES} confirmed figures with this skeleton.")
     model = ShapeModel.fit(shapes, placed, turn=turn)
-    return LibraryModel(skeleton, points, model, np.array(ids)[usable].tolist(), model.align(shapes, placed), placed, total)
+    return LibraryModel(
+        skeleton, points, model, np.array(ids)[usable].tolist(), model.align(shapes, placed), placed, total
+    )

@@ -84,5 +84,8 @@ def describe(skeleton: Skeleton) -> dict[str, Any]:
         "bones": skeleton.bones,
         "limbs": [list(map(int, limb)) for limb in skeleton.limbs],
         "parts": list(body_of(skeleton).parts),
-        "stances": {name: (1000 * (guide - guide.mean(0)) / np.ptp(guide, axis=0).max()).round(1).tolist() for name, guide in guides.items()},
+        "stances": {
+            name: (1000 * (guide - guide.mean(0)) / np.ptp(guide, axis=0).max()).round(1).tolist()
+            for name, guide in guides.items()
+        },
     }

@@ -76,7 +76,10 @@ def landmark(request: HttpRequest, project: Project, picture_id: int) -> HttpRes
         "figures": [card(figure) for figure in figures_of(project).filter(picture=picture).order_by("pk")],
         "before": before,
         "after": after,
-        "usual": {"skeleton": latest.skeleton if latest else FIGURE.key, "character": latest.character if latest else ""},
+        "usual": {
+            "skeleton": latest.skeleton if latest else FIGURE.key,
+            "character": latest.character if latest else "",
+        },
     }
     return _page(request, project, "landmark", setup, picture=picture, listing=listing)
 
@@ -112,7 +115,9 @@ def skeletons(request: HttpRequest, project: Project) -> HttpResponse:
         except PoseError as error:
             problem = str(error)
     uses, own = _uses(project), {row.key: row.pk for row in project.skeletons.all()}
-    rows = [(each, uses.get(key, 0), None if key in LAYOUTS else own[key]) for key, each in skeletons_of(project.pk).items()]
+    rows = [
+        (each, uses.get(key, 0), None if key in LAYOUTS else own[key]) for key, each in skeletons_of(project.pk).items()
+    ]
     return _page(request, project, "skeletons", {}, rows=rows, problem=problem)
 
 

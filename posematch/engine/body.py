@@ -189,7 +189,9 @@ def body_of(skeleton: Skeleton) -> Body:
     starts, ends = minimum_spanning_tree(costs).nonzero()
     names = skeleton.names
     pairs = [(names[a], names[b]) for a, b in zip(starts, ends, strict=True)]
-    groups = np.unique([" ".join(min(sorted(pair), sorted(map(twin_of, pair)))) for pair in pairs], return_inverse=True)[1]
+    groups = np.unique(
+        [" ".join(min(sorted(pair), sorted(map(twin_of, pair)))) for pair in pairs], return_inverse=True
+    )[1]
     if not skeleton.bones or groups.max() >= _MOST_GROUPS:
         groups *= 0
     table = np.array([_Kind(max(length, 0.03), 0.1, 13, 1) for length in apart[starts, ends]])

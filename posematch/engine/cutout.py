@@ -25,7 +25,9 @@ def on_white(pixels: Pixels) -> Pixels:
 
 def resized(pixels: Pixels, scale: float) -> Pixels:
     size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR), np.uint8)
+    return np.asarray(
+        cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR), np.uint8
+    )
 
 
 def _drawn(colours: Pixels, alpha: Pixels) -> Flags | None:
@@ -89,7 +91,9 @@ class Cutout:
         scale = min(SIDE / np.sqrt(mask.sum()), _LONGEST / max(across, down))
         both = np.dstack([np.where(mask[..., None], colours, 255), 255 * mask]).astype(np.uint8)
         both = resized(both[y : y + down, x : x + across], scale)
-        both = np.asarray(cv2.copyMakeBorder(both, *[MARGIN] * 4, cv2.BORDER_CONSTANT, value=(255, 255, 255, 0)), np.uint8)
+        both = np.asarray(
+            cv2.copyMakeBorder(both, *[MARGIN] * 4, cv2.BORDER_CONSTANT, value=(255, 255, 255, 0)), np.uint8
+        )
         corner = origin + complex(x, y) / rough
         bounds = (corner.real, corner.imag, corner.real + across / rough, corner.imag + down / rough)
         scale *= rough

@@ -107,7 +107,10 @@ def _read_coco(document: dict[str, Any]) -> list[Record]:
     for number, figure in enumerate(document["annotations"], 1):
         if not figure.get("keypoints"):
             continue
-        kind, what = str(figure.get("category_id", next(iter(categories), ""))), f"Annotation {figure.get('id', number)}"
+        kind, what = (
+            str(figure.get("category_id", next(iter(categories), ""))),
+            f"Annotation {figure.get('id', number)}",
+        )
         if kind not in layouts:
             layouts[kind] = _skeleton_of(categories.get(kind, {}), len(_triples(figure["keypoints"], what)))
         skeleton, order = layouts[kind]
@@ -126,13 +129,17 @@ def _read_coco(document: dict[str, Any]) -> list[Record]:
 
 def _with_guides(records: list[Record]) -> list[Record]:
     """Give each skeleton that came with the file a typical pose: its most complete one."""
-    for skeleton in {record.skeleton.key: record.skeleton for record in records if record.skeleton.key not in LAYOUTS}.values():
+    for skeleton in {
+        record.skeleton.key: record.skeleton for record in records if record.skeleton.key not in LAYOUTS
+    }.values():
         own = [record for record in records if record.skeleton.key == skeleton.key]
         pose = max((record.pose for record in own), key=lambda pose: (bool(has_shape(pose)), (pose[:, 2] > 0).sum()))
         ring = np.exp(2j * np.pi * np.arange(len(pose)) / len(pose))
         guide, placed = np.stack([ring.real, ring.imag], 1), pose[:, 2] > SKIPPED
         if has_shape(pose):
-            guide = np.where(placed[:, None], pose[:, :2], pose[placed, :2].mean(0) + guide * pose[placed, :2].std(0).max())
+            guide = np.where(
+                placed[:, None], pose[:, :2], pose[placed, :2].mean(0) + guide * pose[placed, :2].std(0).max()
+            )
         guided = replace(skeleton, guide=tuple((x, y) for x, y in guide.tolist()))
         for record in own:
             record.skeleton = guided
@@ -143,7 +150,10 @@ def _read_openpose(document: Any) -> list[Record]:
     records = []
     for frame in document if isinstance(document, list) else [document]:  # ComfyUI writes a list of frames.
         size = _size(frame, "canvas_") or _size(frame)
-        people = [(each.get("pose_keypoints_2d") or each.get("pose_keypoints"), each.get("covered", [])) for each in frame.get("people") or ()]
+        people = [
+            (each.get("pose_keypoints_2d") or each.get("pose_keypoints"), each.get("covered", []))
+            for each in frame.get("people") or ()
+        ]
         if "people" not in frame:  # The editors' form: pairs, with everyone in one list.
             pairs = np.array([pair or (-1, -1) for pair in frame["keypoints"]], float)
             pairs = pairs.reshape(-1, pairs.shape[-1])[:, :2]
@@ -170,7 +180,9 @@ def _read_pts(text: str) -> Record:
     rows = []
     for line in filter(None, (line.strip(" \t\r,;") for line in found[1].splitlines())):
         words = re.split(r"[\s,;]+", line)
-        if len(words) != 2 or not all(re.fullmatch(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan)", word, re.I) for word in words):
+        if len(words) != 2 or not all(
+            re.fullmatch(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan)", word, re.I) for word in words
+        ):
             raise PoseError(f"“{line[:40]}” is not an x and a y, written with decimal points.")
         rows.append([float(words[0]) - 1, float(words[1]) - 1, VISIBLE])  # The format counts pixels from 1.
     stated = re.search(r"n_points\s*:\s*(\d+)", text, re.I)
@@ -219,7 +231,9 @@ def write_openpose(records: Sequence[Record], layout: Skeleton, *, fractions: bo
     for record in records:
         pose = record.skeleton.convert(record.pose, layout)
         numbers = np.reshape(_numbers(pose, pose[:, 2] > SKIPPED), (-1, 3)) / ((width, height, 1) if fractions else 1)
-        people.append({"pose_keypoints_2d": numbers.ravel().tolist(), "covered": np.flatnonzero(pose[:, 2] == HIDDEN).tolist()})
+        people.append(
+            {"pose_keypoints_2d": numbers.ravel().tolist(), "covered": np.flatnonzero(pose[:, 2] == HIDDEN).tolist()}
+        )
     return json.dumps({"version": 1.3, "people": people, "canvas_width": width, "canvas_height": height}).encode()
 
 

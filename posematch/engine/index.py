@@ -13,7 +13,17 @@ from numpy.typing import NDArray
 from posematch.engine import scoring
 from posematch.engine.body import body_of
 from posematch.engine.ranking import Query, planes
-from posematch.engine.skeletons import Flags, Floats, Indices, Shapes, Skeleton, centred, check_shape, has_shape, shapes_of
+from posematch.engine.skeletons import (
+    Flags,
+    Floats,
+    Indices,
+    Shapes,
+    Skeleton,
+    centred,
+    check_shape,
+    has_shape,
+    shapes_of,
+)
 
 VERY_CLOSE, CLOSE = 1.6, 3.0
 _SCANNED, _SHORTLISTED = 2000, 300

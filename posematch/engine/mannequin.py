@@ -52,7 +52,9 @@ def _posed(yaw: Floats, lean: Floats, limbs: Floats, look: Floats, build: Floats
         ankle = knee + bone(0.24 * legs, forwards - bend, outwards)
         joints = {"shoulder": shoulder, "elbow": elbow, "wrist": wrist, "hip": hip, "knee": knee, "ankle": ankle}
         foot = {"big_toe": (0.03, 0.05, 0.09), "small_toe": (0.065, 0.04, 0.07), "heel": (-0.025, 0.035, -0.025)}
-        joints |= {name: ankle + _turned(np.array(to) * [sign, 1, 1], forwards - bend, 1, 2) for name, to in foot.items()}
+        joints |= {
+            name: ankle + _turned(np.array(to) * [sign, 1, 1], forwards - bend, 1, 2) for name, to in foot.items()
+        }
         at |= {f"{side}_{name}": point for name, point in joints.items()}
     for name, offset in face.items():
         at[name] = at["neck"] + head * upper(_turned(np.add(offset, [0, -0.115, 0]), -look, 0, 2))

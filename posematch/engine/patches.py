@@ -99,5 +99,7 @@ class Field:
         """Each place's best fit within one step."""
         for offset in (1, 1j):
             before, after = self.reached(np.array([-offset, offset]) * STEP)
-            fits = np.concatenate([np.maximum(fits[..., :-1], np.maximum(fits[..., before], fits[..., after])), fits[..., -1:]], -1)
+            fits = np.concatenate(
+                [np.maximum(fits[..., :-1], np.maximum(fits[..., before], fits[..., after])), fits[..., -1:]], -1
+            )
         return fits

@@ -80,7 +80,9 @@ class _View:
         """The bone's middle and its far end, as if it pointed along x."""
         a, b = self.shape[[start, end]]
         kin = [number for number, bone in enumerate(self._bones) if {start, end} & set(bone)]
-        return self._templates(np.array([(a + b) / 2, b]), np.exp(1j * np.angle(b - a)), self._bones.index((start, end)), kin)
+        return self._templates(
+            np.array([(a + b) / 2, b]), np.exp(1j * np.angle(b - a)), self._bones.index((start, end)), kin
+        )
 
     def _templates(self, centres: Shapes, turn: complex, owner: int, kin: Sequence[int] = ()) -> Spectra:
         """What lies around a part changes with the pose, so that counts for less than the part itself."""
@@ -132,7 +134,7 @@ class Proposer:
         field = Field(cutout, self._palette)
         bones = {bone: self._fit_bone(field, *bone) for bone in self._templates}
         trunks = sorted((self._fit_trunk(field, view) for view in self._views), key=lambda trunk: -trunk[0])
-        grown = [self._grow(field, bones, *trunk) for trunk in trunks[: _TRIES]]
+        grown = [self._grow(field, bones, *trunk) for trunk in trunks[:_TRIES]]
         _, view, shape, fits = max(grown, key=lambda each: each[0])
         trust = np.clip(np.exp((fits - np.median(fits)) / 0.1), 1e-3, 1)
         return pose_of(cutout.to_picture(complete(self._examples, shape, trust)) * view.placed, 2.0 * view.placed)
@@ -158,7 +160,14 @@ class Proposer:
         return float(scores.max()), view, int(angle), field.places[place], near
 
     def _grow(
-        self, field: Field, bones: dict[tuple[int, int], _Bone], score: float, view: _View, angle: int, centre: complex, near: Singles
+        self,
+        field: Field,
+        bones: dict[tuple[int, int], _Bone],
+        score: float,
+        view: _View,
+        angle: int,
+        centre: complex,
+        near: Singles,
     ) -> tuple[float, _View, Shapes, Floats]:
         shape = centre + TURNS[angle] * (view.shape - view.centre)
         fits = np.zeros(len(shape))
@@ -193,7 +202,9 @@ class Proposer:
         return score, view, shape, fits
 
 
-def _grow_limb(field: Field, bones: list[_Bone], start: Floats, bonus: Floats, turn: complex) -> tuple[float, Shapes, Floats]:
+def _grow_limb(
+    field: Field, bones: list[_Bone], start: Floats, bonus: Floats, turn: complex
+) -> tuple[float, Shapes, Floats]:
     """The best chain of bones, by dynamic programming from the tip inwards."""
     onward, choices = np.zeros(field.count), []
     for bone in reversed(bones):

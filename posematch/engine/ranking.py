@@ -41,7 +41,9 @@ class Query:
 
     def covariance(self, looseness: float = 1) -> Floats:
         """Of the query's points. The constant leaves the figure's place free."""
-        return np.asarray(np.diag(CLICK**2 / self.weights) + self._moves * (looseness * self._swings) @ self._moves.T + 1)
+        return np.asarray(
+            np.diag(CLICK**2 / self.weights) + self._moves * (looseness * self._swings) @ self._moves.T + 1
+        )
 
     def costs(self, shapes: Shapes, placed: Flags) -> Floats:
         """For standardised (poses, points), as a cost for each coordinate compared. Infinite if too few are shared."""

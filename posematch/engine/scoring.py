@@ -124,7 +124,9 @@ def _solve(system: Array, right: Array) -> float:
 
 
 @_compiled
-def _rebuild(query: Array, bones: Array, precision: Array, groups: Array, builds: Array, fitted: Array, work: Array) -> float:
+def _rebuild(
+    query: Array, bones: Array, precision: Array, groups: Array, builds: Array, fitted: Array, work: Array
+) -> float:
     """Give `bones` the query's build, in `fitted`, by one Gauss-Newton step. Returns how unlikely that build is."""
     count = len(builds)
     system, logs, step, ratios = work[:count], work[count], work[count + 1], work[count + 2]

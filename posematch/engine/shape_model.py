@@ -45,7 +45,9 @@ def _expect(shapes: Shapes, placed: Flags, mean: Shapes, covariance: Floats) -> 
     """Aligned shapes with their skipped points estimated, and the summed covariance of those estimates."""
     # A fit on some of the points is off in place and size, which must not be read as a change of shape.
     slack = _flat(np.stack([mean, 1j * mean, np.ones_like(mean), np.full_like(mean, 1j)]))
-    loose = covariance + slack.T @ slack + (1e-3 * np.trace(covariance) / len(covariance) + 1e-10) * np.eye(len(slack.T))
+    loose = (
+        covariance + slack.T @ slack + (1e-3 * np.trace(covariance) / len(covariance) + 1e-10) * np.eye(len(slack.T))
+    )
     filled, doubt = _flat(shapes - mean), np.zeros_like(covariance)
     patterns, kinds = np.unique(placed, axis=0, return_inverse=True)
     for kind, pattern in enumerate(patterns):
@@ -139,7 +141,9 @@ def complete(examples: Shapes, shape: Shapes, trust: Floats, favour: Floats | No
     covariance += 0.1**2 * spread * np.exp(-apart / (0.4 * apart.max() + 1e-9))
     known = trust > 0
     noise = np.diag(_CLICK**2 * spread / trust[known])
-    return np.asarray(mean + covariance[:, known] @ np.linalg.solve(covariance[np.ix_(known, known)] + noise, (shape - mean)[known]))
+    return np.asarray(
+        mean + covariance[:, known] @ np.linalg.solve(covariance[np.ix_(known, known)] + noise, (shape - mean)[known])
+    )
 
 
 def most_varied(shapes: Shapes, placed: Flags, count: int) -> list[int]:

@@ -5,54 +5,74 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('pictures', '0001_initial'),
-        ('projects', '0002_reviewer'),
+        ("pictures", "0001_initial"),
+        ("projects", "0002_reviewer"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='OwnSkeleton',
+            name="OwnSkeleton",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('version', models.PositiveSmallIntegerField(default=1)),
-                ('name', models.CharField(max_length=100)),
-                ('points', models.JSONField()),
-                ('bones', models.JSONField()),
-                ('guide', models.JSONField()),
-                ('guide_is_drawn', models.BooleanField(default=False)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='skeletons', to='projects.project')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("version", models.PositiveSmallIntegerField(default=1)),
+                ("name", models.CharField(max_length=100)),
+                ("points", models.JSONField()),
+                ("bones", models.JSONField()),
+                ("guide", models.JSONField()),
+                ("guide_is_drawn", models.BooleanField(default=False)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="skeletons", to="projects.project"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['name', 'pk'],
+                "ordering": ["name", "pk"],
             },
         ),
         migrations.CreateModel(
-            name='Figure',
+            name="Figure",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=40)),
-                ('version', models.PositiveSmallIntegerField(default=1)),
-                ('name', models.CharField(max_length=200)),
-                ('width', models.PositiveIntegerField()),
-                ('height', models.PositiveIntegerField()),
-                ('skeleton', models.CharField(max_length=30)),
-                ('points', models.JSONField()),
-                ('crop', models.JSONField(null=True)),
-                ('character', models.CharField(blank=True, max_length=100)),
-                ('proposed', models.BooleanField(default=False)),
-                ('revision', models.BigIntegerField()),
-                ('removed', models.BooleanField(default=False)),
-                ('picture', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='figures', to='pictures.picture')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='figures', to='projects.project')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=40)),
+                ("version", models.PositiveSmallIntegerField(default=1)),
+                ("name", models.CharField(max_length=200)),
+                ("width", models.PositiveIntegerField()),
+                ("height", models.PositiveIntegerField()),
+                ("skeleton", models.CharField(max_length=30)),
+                ("points", models.JSONField()),
+                ("crop", models.JSONField(null=True)),
+                ("character", models.CharField(blank=True, max_length=100)),
+                ("proposed", models.BooleanField(default=False)),
+                ("revision", models.BigIntegerField()),
+                ("removed", models.BooleanField(default=False)),
+                (
+                    "picture",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="figures",
+                        to="pictures.picture",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="figures", to="projects.project"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['name', 'pk'],
-                'indexes': [models.Index(fields=['project', 'revision'], name='posematch_f_project_6237cb_idx'), models.Index(fields=['project', 'name'], name='posematch_f_project_5f3a6f_idx')],
-                'constraints': [models.UniqueConstraint(fields=('project', 'key'), name='one_figure_for_a_key')],
+                "ordering": ["name", "pk"],
+                "indexes": [
+                    models.Index(fields=["project", "revision"], name="posematch_f_project_6237cb_idx"),
+                    models.Index(fields=["project", "name"], name="posematch_f_project_5f3a6f_idx"),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("project", "key"), name="one_figure_for_a_key")],
             },
         ),
     ]

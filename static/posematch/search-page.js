@@ -1,0 +1,178 @@
+import { History } from "../canvas/history.js";
+import { find } from "../js/dom.js";
+import { dropZone } from "../js/dropzone.js";
+import { toastError } from "../js/toast.js";
+import { Board, loadImage } from "./board.js";
+import { deskCommands } from "./desk.js";
+import { Guide } from "./guide.js";
+import { Marking } from "./marking.js";
+import { blank, bounds, converted, placed, visible } from "./points.js";
+import { Results } from "./results.js";
+import { ask, counted, make, setup } from "./setup.js";
+
+/** @import { Card, Figure, Points } from "./types.js" */
+
+const WEIGHTS = [
+  { weight: 1, word: "counts" },
+  { weight: 3, word: "counts most" },
+  { weight: 0, word: "is ignored" },
+];
+const form = find("#options", HTMLFormElement);
+const skeletonField = find("#skeleton", HTMLSelectElement);
+const stanceField = find("#stance", HTMLSelectElement);
+const address = new URLSearchParams(location.search);
+/** @type {Card | null} */
+let source = setup.source;
+/** @type {Figure} */
+let figure = { key: "", skeleton: "figure", points: [], crop: null, character: "", proposed: false };
+/** @type {Record<string, number>} Places in `WEIGHTS`. */
+let parts = {};
+let onPicture = false;
+
+// A query belongs to this visit, so its undo steps do too.
+sessionStorage.removeItem("history:pose-query");
+/** @type {History<Figure>} */
+const history = new History("pose-query", (changed) => {
+  const other = changed.skeleton !== figure.skeleton;
+  figure = changed;
+  if (other) begin();
+});
+const results = new Results();
+const board = new Board(
+  () => marking,
+  () => marking.paint(),
+);
+const marking = new Marking(board, {
+  figure: () => figure,
+  commit: (points) => history.perform({ ...figure, points }, figure),
+  changed: refresh,
+});
+const guide = new Guide(marking);
+const accept = {
+  group: "Points",
+  label: "Accept the suggested points",
+  keys: ["KeyA"],
+  enabled: () => marking.suggestions > 0,
+  run: () => marking.accept(),
+};
+const commands = deskCommands(board, marking, history, { accept }, true);
+
+form.addEventListener("input", refresh);
+form.addEventListener("submit", (event) => event.preventDefault());
+stanceField.addEventListener("change", () => {
+  poseStick(figure.skeleton, visible(marking.skeleton.stances[stanceField.value]));
+  stanceField.blur();
+});
+skeletonField.addEventListener("change", () => {
+  const to = setup.skeletons[skeletonField.value];
+  if (onPicture) start(to.key, converted(figure.points, marking.skeleton, to));
+  else poseStick(to.key);
+  skeletonField.blur();
+});
+for (const zone of ["#editor", "#choose"])
+  dropZone(find(zone, HTMLElement), ([file]) => tracePicture(file).catch(toastError));
+
+const given = address.get("skeleton") ?? "";
+if (source) {
+  const { picture, width, height, skeleton, points } = source;
+  onPicture = picture !== null;
+  if (picture) loadImage(picture.image).then((image) => board.show([0, 0, width, height], image), toastError);
+  else if (placed(points).length) board.show(bounds(placed(points), 0.25), null);
+  start(skeleton, points);
+} else {
+  poseStick(Object.hasOwn(setup.skeletons, given) ? given : "figure", pointsInAddress());
+}
+
+/** The shape model's page sends a pose this way. */
+function pointsInAddress() {
+  const points = address
+    .get("points")
+    ?.split("_")
+    .map((point) => point.split("~").map(Number));
+  const whole = points?.length === setup.skeletons[given]?.names?.length;
+  return whole && points?.every((point) => point.length === 3 && point.every(Number.isFinite)) ? points : undefined;
+}
+
+/**
+ * @param {string} skeleton
+ * @param {Points} points
+ */
+function poseStick(skeleton, points = visible(Object.values(setup.skeletons[skeleton].stances)[0])) {
+  [source, onPicture] = [null, false];
+  board.show(bounds(placed(points), 0.22), null);
+  start(skeleton, points);
+}
+
+/** @param {File} file */
+async function tracePicture(file) {
+  const sent = new FormData();
+  sent.append("file", file);
+  const image = await loadImage((await ask("preview/", sent)).image);
+  [source, onPicture] = [null, true];
+  board.show([0, 0, image.width, image.height], image);
+  start(figure.skeleton, blank(marking.skeleton));
+}
+
+/**
+ * @param {string} skeleton
+ * @param {Points} points
+ */
+function start(skeleton, points) {
+  const next = { ...figure, skeleton, points };
+  if (figure.points.length) history.perform(next, figure);
+  else figure = next;
+  marking.follows = !onPicture;
+  begin();
+}
+
+function begin() {
+  const { key, stances, parts: names } = marking.skeleton;
+  skeletonField.value = key;
+  stanceField.replaceChildren(
+    make("option", { hidden: true }, "Stick figure"),
+    ...Object.keys(stances).map((name) => new Option(name)),
+  );
+  parts = Object.fromEntries(names.map((name) => [name, parts[name] ?? 0]));
+  const buttons = names.map((name) => {
+    const button = make("button", { className: "button", type: "button" }, name);
+    const show = () => {
+      button.dataset.weight = String(WEIGHTS[parts[name]].weight);
+      button.title = button.ariaLabel = `${name} ${WEIGHTS[parts[name]].word}`;
+    };
+    button.onclick = () => ((parts[name] = (parts[name] + 1) % WEIGHTS.length), show(), refresh());
+    show();
+    return button;
+  });
+  find("#parts", HTMLElement).replaceChildren(...buttons);
+  marking.begin();
+}
+
+function hint() {
+  if (marking.suggestions)
+    return `Keep clicking, or press A to accept ${counted(marking.suggestions, "suggested point")}.`;
+  if (marking.pending) return "Click the points in order. S skips one.";
+  return source
+    ? `From ${source.name}. Dragging here does not change it.`
+    : "Drag a joint. Right-click one to leave it out.";
+}
+
+function refresh() {
+  const chosen = new FormData(form);
+  const byWeights = chosen.get("method") === "weights";
+  results.search({
+    skeleton: figure.skeleton,
+    points: marking.points,
+    parts: byWeights
+      ? {}
+      : Object.fromEntries(Object.entries(parts).map(([name, place]) => [name, WEIGHTS[place].weight])),
+    without: source?.id ?? null,
+    ...Object.fromEntries(["mirror", "turn", "proposals"].map((name) => [name, chosen.has(name)])),
+    ...Object.fromEntries(["tags", "character", "method"].map((name) => [name, chosen.get(name)])),
+  });
+  for (const each of form.querySelectorAll("fieldset")) each.disabled = byWeights;
+  board.redraw();
+  guide.show();
+  commands.refreshButtons();
+  find("#tracing", HTMLElement).hidden = !onPicture || Boolean(source);
+  find("#hint", HTMLElement).textContent = hint();
+}
