@@ -29,23 +29,31 @@ def generated(count, seed, source=None):
     return poses
 
 
-class OksScan:
-    """At its best: float32, with the library normalised beforehand and x and y kept apart."""
+def normalised(poses):
+    points = poses[..., :2] - poses[..., :2].mean(-2, keepdims=True)
+    return points / np.sqrt((points**2).sum(-1).mean(-1))[..., None, None]
 
-    def __init__(self, poses):
-        self.xs, self.ys = self.normalised(poses)
 
-    @staticmethod
-    def normalised(poses):
-        points = poses[..., :2] - poses[..., :2].mean(-2, keepdims=True)
-        points /= np.sqrt((points**2).sum(-1).mean(-1))[..., None, None]
-        return points[..., 0].astype(np.float32), points[..., 1].astype(np.float32)
+def first_ten(likeness):
+    best = np.argpartition(-likeness, 10)[:10]
+    return best[np.argsort(-likeness[best])]
 
-    def search(self, pose):
-        x, y = self.normalised(pose)
-        likeness = np.exp(((self.xs - x) ** 2 + (self.ys - y) ** 2) / (-32 * SIGMAS**2)).sum(1)
-        best = np.argpartition(-likeness, 10)[:10]
-        return best[np.argsort(-likeness[best])]
+
+def oks_scan(library):
+    """As it is usually written, with the library normalised beforehand."""
+    points = normalised(library)
+    return lambda pose: first_ten(np.exp(((points - normalised(pose)) ** 2).sum(2) / (-32 * SIGMAS**2)).mean(1))
+
+
+def tuned_oks_scan(library):
+    """In single precision, with x and y kept apart."""
+    xs, ys = np.ascontiguousarray(np.moveaxis(normalised(library), 2, 0), np.float32)
+
+    def search(pose):
+        x, y = normalised(pose).T.astype(np.float32)
+        return first_ten(np.exp(((xs - x) ** 2 + (ys - y) ** 2) / (-32 * SIGMAS**2)).sum(1))
+
+    return search
 
 
 def timed(work, items):
@@ -71,7 +79,8 @@ def main():
     index.search(COCO, queries[0])
     print("search    ", timed(lambda pose: index.search(COCO, pose), queries))
     print("  mirrored", timed(lambda pose: index.search(COCO, pose, mirror=True), queries))
-    print("OKS scan  ", timed(OksScan(library).search, queries))
+    print("OKS scan  ", timed(oks_scan(library), queries))
+    print("  tuned   ", timed(tuned_oks_scan(library), queries))
     found = [
         [[match.id for match in index.search(COCO, pose, exact=exact)] for exact in (False, True)] for pose in queries
     ]

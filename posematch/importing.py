@@ -145,8 +145,8 @@ def import_files(project: Project, sources: Iterable[Source], brought: Mapping[s
     """
     report, brought = Report(), dict(brought or {})
     figures: list[Figure] = []
-    with open_members(sources) as members:
-        members = [member for member in members if not member.is_clutter]
+    with open_members(sources) as every:
+        members = [member for member in every if not member.is_clutter]
         for member in (member for member in members if member.path.suffix.lower() in PICTURE_SUFFIXES):
             try:
                 brought[str(member.path)] = add_picture(project, io.BytesIO(member.read()), member.path.name)
@@ -175,7 +175,7 @@ def import_files(project: Project, sources: Iterable[Source], brought: Mapping[s
 
 
 def _attach_waiting(project: Project, pictures: Iterable[Picture], revision: int) -> None:
-    """Give figures that were imported without their pictures those that have now come, where the name leaves no doubt."""
+    """Join figures that came without their pictures to those that come now, where the name leaves no doubt."""
     by_stem = defaultdict(set)
     for picture in pictures:
         by_stem[_words(picture.name)[-1]].add(picture)

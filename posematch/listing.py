@@ -1,4 +1,4 @@
-"""Which part of the library a page shows. Its exports, its jobs and the editor's next drawing follow the same choice."""
+"""Which part of the library a page shows. Exports, jobs and the editor's next drawing follow the same choice."""
 
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -16,7 +16,17 @@ from posematch.engine.cutout import Box, Cutout, Pixels
 from posematch.engine.mannequin import examples_of
 from posematch.engine.proposing import Proposer, Reference
 from posematch.engine.shape_model import complete, most_varied
-from posematch.engine.skeletons import EVERY_POINT, Floats, PoseError, Skeleton, has_shape, pose_of, shapes_of
+from posematch.engine.skeletons import (
+    EVERY_POINT,
+    SKIPPED,
+    VISIBLE,
+    Floats,
+    PoseError,
+    Skeleton,
+    has_shape,
+    pose_of,
+    shapes_of,
+)
 from posematch.figures import FigureEdit, figures_of, next_revision, save_figure, stored
 from posematch.models import Figure
 from posematch.skeletons import skeletons_of
@@ -52,7 +62,9 @@ def _in_layout(pose: Floats, source: Skeleton, target: Skeleton) -> Floats:
         return source.convert(pose, target)
     shape, placed = shapes_of(source.convert(pose, EVERY_POINT))
     whole = np.where(placed, shape, complete(examples_of(EVERY_POINT), shape, placed.astype(float)))
-    return EVERY_POINT.convert(pose_of(whole, 2.0 * (placed | ~np.isin(EVERY_POINT.names, source.names))), target)
+    return EVERY_POINT.convert(
+        pose_of(whole, np.where(placed | ~np.isin(EVERY_POINT.names, source.names), VISIBLE, SKIPPED)), target
+    )
 
 
 @lru_cache(maxsize=4)

@@ -12,11 +12,11 @@ from django.db.models import QuerySet
 
 from animestudio.character import Pose, draw_character
 from animestudio.character.poses import LIBRARY_POSES
-from animestudio.character.skeleton import build_skeleton, placement
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
-from posematch.engine.skeletons import FIGURE, VISIBLE, Floats
+from posematch.engine.sample_joints import true_pose
+from posematch.engine.skeletons import FIGURE
 from posematch.figures import change_figures, figures_of, next_revision, on_picture, stored
 from posematch.models import Figure
 
@@ -24,22 +24,6 @@ SIZE = (800, 800)
 CHARACTER = "Sample girl"
 _PREFIX = "sample-"
 _FLIPPED = ("walk_1", "walk_3", "run_1", "point", "kick", "sit_chair", "lie_back")
-
-
-def true_pose(pose: Pose, size: tuple[int, int] = SIZE) -> Floats:
-    """In the default layout. She faces screen right, so her near side is her right."""
-    bones = build_skeleton(pose)
-    joints = {name.replace("near", "right").replace("far", "left"): at for name, at in bones.joints().items()}
-    joints |= {
-        "mid_hip": joints["hips"],
-        "neck": bones.chest.child(-2, -140),
-        "head_top": bones.head.child(0, -108),
-        "nose": bones.head.child(32, 44),
-        "right_big_toe": bones.near_leg.end.child(66, 40),
-        "left_big_toe": bones.far_leg.end.child(66, 40),
-    }
-    placed = [placement(pose, size).child(joints[name].x, joints[name].y) for name in FIGURE.names]
-    return np.array([(joint.x, joint.y, VISIBLE) for joint in placed])
 
 
 def _drawings() -> dict[str, tuple[Pose, bool]]:
@@ -54,7 +38,7 @@ def add_sample_figures(project: Project) -> None:
     with next_revision(project) as revision:
         figures = []
         for name, (pose, flipped) in _drawings().items():
-            points = true_pose(pose)
+            points = true_pose(pose, SIZE)
             points = points[FIGURE.twins] * [-1, 1, 1] + [SIZE[0], 0, 0] if flipped else points
             where = {"key": _PREFIX + name, "name": f"{name}.png", "width": SIZE[0], "height": SIZE[1]}
             what = {"skeleton": FIGURE.key, "points": stored(points), "character": CHARACTER}

@@ -38,7 +38,7 @@ def _add(project: Project, name: str, skeleton: Skeleton, *, drawn: bool) -> Ske
 
 
 def define_skeleton(project: Project, name: str, text: str) -> Skeleton:
-    """From lines of point names. Each point is joined to the next on its line, and a name used again is the same point."""
+    """From lines of names. Each point is joined to the next on its line. A name used again is the same point."""
     lines = [[word.strip() for word in re.split(r"[,;>\t、，]", line) if word.strip()] for line in text.splitlines()]  # noqa: RUF001
     points: dict[str, str] = {}
     for word in (word for line in lines for word in line):

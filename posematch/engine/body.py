@@ -42,14 +42,14 @@ class _Kind(NamedTuple):
 
 _KINDS = {
     "spine": _Kind(0.29, 0.02, 35, 1),
-    "shoulders": _Kind(0.2, 0.07, 35, 0.05),
-    "hips": _Kind(0.11, 0.07, 35, 0.05),
+    "shoulders": _Kind(0.2, 0.05, 35, 0.05),
+    "hips": _Kind(0.11, 0.05, 35, 0.05),
     "neck": _Kind(0.13, 0.03, 18, 1),
     "upper arm": _Kind(0.17, 0.08, 13, 0.3),
     "forearm": _Kind(0.15, 0.13, 13, 0.3),
     "thigh": _Kind(0.24, 0.055, 13, 1),
     "shin": _Kind(0.24, 0.1, 13, 1),
-    "face": _Kind(0.05, 0.3, 18, 1.5),
+    "face": _Kind(0.05, 0.22, 18, 1.5),
     "foot": _Kind(0.09, 0.4, 8, 0.01),
 }
 # What lengthens together from one character to another, and the spread of its logarithm.
@@ -99,7 +99,8 @@ class Body:
         """Each group's length over the usual one, and how much of the group was placed, from 0 to 1."""
         trust = trust * (self.kinds[:, 3] > 0)
         squares = (bones.real**2 + bones.imag**2) / (_FORESHORTENED * self.kinds[:, 0]) ** 2
-        return np.sqrt(self._by_group(squares * trust) / self._by_group(trust)), np.minimum(self._by_group(trust), 1)
+        ratios = np.sqrt(self._by_group(squares * trust) / self._by_group(trust))
+        return np.asarray(ratios, float), np.minimum(self._by_group(trust), 1)
 
     def standardise(self, shapes: Shapes, placed: Flags) -> tuple[Shapes, Floats]:
         """(poses, points) one unit tall with skipped points estimated, and (poses, bones) their likely true lengths."""

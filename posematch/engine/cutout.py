@@ -92,7 +92,8 @@ class Cutout:
         both = np.dstack([np.where(mask[..., None], colours, 255), 255 * mask]).astype(np.uint8)
         both = resized(both[y : y + down, x : x + across], scale)
         both = np.asarray(
-            cv2.copyMakeBorder(both, *[MARGIN] * 4, cv2.BORDER_CONSTANT, value=(255, 255, 255, 0)), np.uint8
+            cv2.copyMakeBorder(both, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT, value=(255, 255, 255, 0)),
+            np.uint8,
         )
         corner = origin + complex(x, y) / rough
         bounds = (corner.real, corner.imag, corner.real + across / rough, corner.imag + down / rough)

@@ -147,7 +147,7 @@ def _with_guides(records: list[Record]) -> list[Record]:
 
 
 def _read_openpose(document: Any) -> list[Record]:
-    records = []
+    records: list[Record] = []
     for frame in document if isinstance(document, list) else [document]:  # ComfyUI writes a list of frames.
         size = _size(frame, "canvas_") or _size(frame)
         people = [
@@ -181,11 +181,11 @@ def _read_pts(text: str) -> Record:
     for line in filter(None, (line.strip(" \t\r,;") for line in found[1].splitlines())):
         words = re.split(r"[\s,;]+", line)
         if len(words) != 2 or not all(
-            re.fullmatch(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan)", word, re.I) for word in words
+            re.fullmatch(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan)", word, re.IGNORECASE) for word in words
         ):
             raise PoseError(f"“{line[:40]}” is not an x and a y, written with decimal points.")
         rows.append([float(words[0]) - 1, float(words[1]) - 1, VISIBLE])  # The format counts pixels from 1.
-    stated = re.search(r"n_points\s*:\s*(\d+)", text, re.I)
+    stated = re.search(r"n_points\s*:\s*(\d+)", text, re.IGNORECASE)
     if stated and int(stated[1]) != len(rows):
         raise PoseError(f"It promises {stated[1]} points and has {len(rows)}.")
     skeleton, _ = _skeleton_of({"keypoints": [str(number + 1) for number in range(len(rows))]}, len(rows))

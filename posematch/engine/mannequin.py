@@ -35,7 +35,7 @@ def _posed(yaw: Floats, lean: Floats, limbs: Floats, look: Floats, build: Floats
 
     at = {"mid_hip": np.zeros((len(yaw), 3)), "neck": upper(np.array([0, -0.3, 0]))}
     at["waist"] = 0.4 * at["neck"]
-    face = {"head_top": (0, -0.075, 0), "nose": (0, 0.018, 0.06)}
+    face: dict[str, tuple[float, ...]] = {"head_top": (0, -0.075, 0), "nose": (0, 0.018, 0.06)}
     for place, (side, sign) in enumerate((("left", 1), ("right", -1))):
         face |= {f"{side}_eye": (0.026 * sign, -0.008, 0.05), f"{side}_ear": (0.058 * sign, 0.005, 0)}
 

@@ -31,7 +31,7 @@ def _lab(cutout: Cutout) -> Singles:
 def sample(image: Singles, points: Shapes) -> Singles:
     """The nearest pixels. A cutout has an empty margin, so what lies beyond it is empty too."""
     rows = np.clip(points.imag, 0, image.shape[0] - 1).astype(int)
-    return image[rows, np.clip(points.real, 0, image.shape[1] - 1).astype(int)]
+    return np.asarray(image[rows, np.clip(points.real, 0, image.shape[1] - 1).astype(int)])
 
 
 class Palette:

@@ -17,7 +17,7 @@ from posematch.engine.cutout import Box, Cutout, Pixels
 from posematch.engine.mannequin import examples_of
 from posematch.engine.patches import ANGLES, RINGS, TURNS, Field, Palette, Singles, sample, spectra
 from posematch.engine.shape_model import complete
-from posematch.engine.skeletons import Flags, Floats, Indices, Shapes, Skeleton, pose_of, shapes_of
+from posematch.engine.skeletons import SKIPPED, VISIBLE, Flags, Floats, Indices, Shapes, Skeleton, pose_of, shapes_of
 
 # Scores are in units of a patch's fit, from 0 to 1. Distances are pixels of a cutout.
 _KIN, _PAPER, _OTHER = 0.4, 0.4, 0.15  # How much a template heeds the next bone, the background and other parts.
@@ -48,7 +48,7 @@ class Reference(NamedTuple):
 
 def _gap(points: Shapes, start: complex, end: complex) -> Floats:
     along = np.clip(((points - start) * np.conj(end - start)).real / (abs(end - start) ** 2 + 1e-9), 0, 1)
-    return np.abs(points - start - along * (end - start))
+    return np.asarray(np.abs(points - start - along * (end - start)))
 
 
 class _View:
@@ -67,7 +67,7 @@ class _View:
 
         # Each pixel belongs to the nearest limb bone, or else to the trunk, which is numbered last.
         rows, columns = np.indices(self._mask.shape)
-        pixels = columns + 1j * rows + (0.5 + 0.5j)
+        pixels: Shapes = np.asarray(columns + 1j * rows + (0.5 + 0.5j))
         spokes = [_gap(pixels, self.centre, self.shape[anchor]) for anchor in self.anchors]
         gaps = [_gap(pixels, self.shape[a], self.shape[b]) for a, b in self._bones]
         self._owners = np.argmin([*(1.3 * gap for gap in gaps), np.min(spokes, 0)], 0).astype(np.float32)
@@ -137,7 +137,10 @@ class Proposer:
         grown = [self._grow(field, bones, *trunk) for trunk in trunks[:_TRIES]]
         _, view, shape, fits = max(grown, key=lambda each: each[0])
         trust = np.clip(np.exp((fits - np.median(fits)) / 0.1), 1e-3, 1)
-        return pose_of(cutout.to_picture(complete(self._examples, shape, trust)) * view.placed, 2.0 * view.placed)
+        return pose_of(
+            cutout.to_picture(complete(self._examples, shape, trust)) * view.placed,
+            np.where(view.placed, VISIBLE, SKIPPED),
+        )
 
     def _fit_bone(self, field: Field, start: int, end: int) -> _Bone:
         spans = self._examples[:, end] - self._examples[:, start]
@@ -157,7 +160,7 @@ class Proposer:
         scores = _TRUNK * np.take_along_axis(probes, reached, 2).mean(1) - _TILT * np.abs(TURNS - 1)[:, None]
         angle, place = np.unravel_index(scores.argmax(), scores.shape)
         near = fits[(angle + np.arange(-2, 3)) % ANGLES, _PROBES:, :-1].max(0)
-        return float(scores.max()), view, int(angle), field.places[place], near
+        return float(scores.max()), view, int(angle), complex(field.places[int(place)]), near
 
     def _grow(
         self,

@@ -22,7 +22,7 @@ def _compiled(loop: Loop) -> Loop:
 
 @_compiled
 def scan(planes: Array, points: Array, weights: Array, query: Array, turn: bool, likeness: Array) -> None:
-    """The cosine between a centred query and each pose of (points, 2, poses) int8, over the weighted points."""
+    """The signed square of the weighted cosine between a centred query and each of (points, 2, poses) int8."""
     sums = np.empty((5, _BLOCK), np.float32)
     total = np.float32(weights.sum())
     for start in range(0, len(likeness), _BLOCK):
@@ -38,12 +38,13 @@ def scan(planes: Array, points: Array, weights: Array, query: Array, turn: bool,
                 mid_y[pose] += w * y
                 energy[pose] += w * (x * x + y * y)
                 along[pose] += qx * x + qy * y
-                across[pose] += qy * x - qx * y
+            for pose in range(count if turn else 0):
+                across[pose] += qy * np.float32(xs[pose]) - qx * np.float32(ys[pose])
         out = likeness[start:]
         for pose in range(count):
-            spread = max(energy[pose] - (mid_x[pose] ** 2 + mid_y[pose] ** 2) / total, np.float32(1))
-            shared = np.sqrt(along[pose] ** 2 + across[pose] ** 2) if turn else along[pose]
-            out[pose] = shared / np.sqrt(spread)
+            x, y, shared = mid_x[pose], mid_y[pose], along[pose]
+            spread = abs(energy[pose] - (x * x + y * y) / total) + np.float32(1)
+            out[pose] = (shared * (shared if turn else abs(shared)) + across[pose] * across[pose]) / spread
 
 
 @_compiled

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +44,7 @@ JOINTS = _both("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 HUMAN_POINTS = (*FACE, *JOINTS, "head_top", "neck", "waist", "mid_hip", *_both("big_toe", "small_toe", "heel"))
 ARMS = {side: _chain(side, "shoulder", "elbow", "wrist") for side in _SIDES}
 LEGS = {side: _chain(side, "hip", "knee", "ankle") for side in _SIDES}
+_BETWEEN = {"neck": _both("shoulder"), "mid_hip": _both("hip")}
 
 
 def point_name(text: str) -> str:
@@ -81,22 +83,25 @@ class Skeleton:
         return HUMAN if self.is_human else self.key
 
     @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    @cached_property
     def twins(self) -> Indices:
         """For each point, the one on the other side, or else itself."""
-        places = {name: place for place, name in enumerate(self.names)}
-        return np.array([places.get(twin_of(name), place) for place, name in enumerate(self.names)])
+        return np.array([self._places.get(twin_of(name), place) for place, name in enumerate(self.names)])
 
     def convert(self, poses: Floats, other: "Skeleton") -> Floats:
         """(..., points, 3) in another layout. The neck and mid-hip lie between their two sides where not given."""
-        converted = np.zeros((*poses.shape[:-2], len(other.points), 3))
-        for place, name in enumerate(other.names):
-            pair = {"neck": _both("shoulder"), "mid_hip": _both("hip")}.get(name)
-            if name in self.names:
-                converted[..., place, :] = poses[..., self.names.index(name), :]
-            elif pair and self.is_human and other is not EVERY_POINT:
-                ends = poses[..., [self.names.index(end) for end in pair], :]
+        padded = np.concatenate([poses, np.zeros((*poses.shape[:-2], 1, 3))], -2)
+        converted: Floats = padded[..., [self._places.get(name, -1) for name in other.names], :]
+        for name, pair in _BETWEEN.items() if self.is_human and other is not EVERY_POINT else ():
+            if name in other.names and name not in self.names:
+                ends = poses[..., [self._places[end] for end in pair], :]
                 flag = ends[..., 2:].min(-2)
-                converted[..., place, :] = np.concatenate([ends[..., :2].mean(-2) * (flag > 0), flag], -1)
+                converted[..., other.names.index(name), :] = np.concatenate(
+                    [ends[..., :2].mean(-2) * (flag > 0), flag], -1
+                )
         return converted
 
     @cached_property
@@ -117,7 +122,7 @@ class Skeleton:
 
 def _layout(key: str, name: str, points: Sequence[str], *runs: Sequence[str]) -> Skeleton:
     runs = (*runs, *ARMS.values(), *LEGS.values())
-    bones = tuple((points.index(a), points.index(b)) for run in runs for a, b in zip(run, run[1:], strict=False))
+    bones = tuple((points.index(a), points.index(b)) for run in runs for a, b in pairwise(run))
     return Skeleton(key, name, tuple(points), bones)
 
 

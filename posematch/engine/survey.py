@@ -9,7 +9,7 @@ from posematch.engine.shape_model import fit_onto
 from posematch.engine.skeletons import Flags, Floats, Shapes, Skeleton, centred, side_of
 
 _FEWEST_TO_JUDGE = 8
-_ODD = 4.0  # robust standard deviations
+_ODD = 5.0  # robust standard deviations
 _MOST_GAPS = 6
 
 
@@ -24,7 +24,8 @@ def gaps(places: Floats) -> Floats:
     grid = np.stack(np.meshgrid(*np.linspace(low, high, 25).T), -1).reshape(-1, 2)
     # The corners of the range are empty in any library, and no real pose need lie there.
     grid = grid[(((2 * grid - low - high) / np.maximum(high - low, 1e-9)) ** 2).sum(1) <= 1]
-    room, found = KDTree(places).query(grid)[0], []
+    room = np.asarray(KDTree(places).query(grid)[0])
+    found: list[Floats] = []
     while len(found) < _MOST_GAPS and room.max() > 0.1 * np.linalg.norm(high - low):
         found.append(grid[room.argmax()])
         room = np.minimum(room, np.linalg.norm(grid - found[-1], axis=1))
@@ -49,10 +50,14 @@ def doubts(skeleton: Skeleton, aligned: Shapes, placed: Flags) -> list[Doubt]:
     aligned = centred(aligned, np.ones(aligned.shape))
     found: dict[int, str] = {}
     misfits = _misfits(aligned, aligned)
-    for limb in (limb for limb in skeleton.limbs if side_of(skeleton.names[limb[-1]]) == "left"):
+    lefts = [limb for limb in skeleton.limbs if side_of(skeleton.names[limb[-1]]) == "left"]
+    # The other stride of a run also looks like swapped legs, but there the hips still agree with the shoulders.
+    across = np.array([aligned[:, limb[0]] - aligned[:, skeleton.twins[limb[0]]] for limb in lefts])
+    for number, limb in enumerate(lefts):
+        crossed = (across[number].conj() * (across.sum(0) - across[number])).real <= 0
         order, both = np.arange(aligned.shape[1]), [*limb, *skeleton.twins[limb]]
         order[both] = skeleton.twins[both]
-        better = (3 * _misfits(aligned[:, order], aligned) < misfits) & (misfits > 2 * np.median(misfits))
+        better = crossed & (2 * _misfits(aligned[:, order], aligned) < misfits)
         ends = skeleton.names[limb[-1]].replace("left", "").replace("_", " ").strip()
         part = {"wrist": "arms", "ankle": "legs", "big toe": "legs"}.get(ends, f"“{ends}” limbs")
         found |= dict.fromkeys(np.flatnonzero(better & placed[:, both].all(1)).tolist(), f"The {part} look swapped.")

@@ -5,7 +5,7 @@ import { PointerInput } from "../canvas/pointer.js";
 import { viewCommands } from "../canvas/view-commands.js";
 import { View } from "../canvas/view.js";
 import { find } from "../js/dom.js";
-import { bonesOf, COVERED } from "./points.js";
+import { bonesOf, COVERED, headOf } from "./points.js";
 
 /** @import { PointerTool } from "../canvas/pointer.js" */
 /** @import { Box } from "../canvas/view.js" */
@@ -78,6 +78,8 @@ export class Board {
   bones(points, skeleton, { dashed = false, faint = false } = {}) {
     const { overlay } = this;
     const bones = bonesOf(points, skeleton);
+    const head = this.#image || faint ? null : headOf(points, skeleton);
+    if (head) overlay.dots([head], `${INK.green}33`, head[2] * this.view.scale);
     overlay.context.globalAlpha = faint ? 0.55 : 1;
     overlay.context.setLineDash(dashed ? [5, 7] : []);
     overlay.lines(

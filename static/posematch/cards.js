@@ -1,6 +1,6 @@
 // Figures drawn small, as SVG.
 
-import { bonesOf, bounds, placed } from "./points.js";
+import { bonesOf, bounds, headOf, placed } from "./points.js";
 import { make, setup } from "./setup.js";
 
 /** @import { Card, Points, Skeleton } from "./types.js" */
@@ -32,6 +32,7 @@ export const viewBox = ([left, top, right, bottom]) => `${left} ${top} ${right -
  */
 export function stick(points, skeleton, kind = "") {
   const bones = bonesOf(points, skeleton);
+  const head = kind.includes("query") || kind.includes("over") ? null : headOf(points, skeleton);
   const paths = ["", "right", "left"].flatMap((side) => {
     const dots = points.filter((point, n) => point[2] && skeleton.sides[n] === side).map((point) => [point, point]);
     return [
@@ -43,6 +44,7 @@ export function stick(points, skeleton, kind = "") {
     "g",
     { class: `stick ${kind}` },
     svg("path", { class: "halo", d: pathOf(bones.map((bone) => bone.ends)) }),
+    ...(head ? [svg("circle", { cx: head[0], cy: head[1], r: head[2] })] : []),
     ...paths,
   );
 }
@@ -55,11 +57,12 @@ export function art({ points, picture, width, height, skeleton, proposed }) {
   let box = [0, 0, width, height];
   if (placed(points).length > 2) {
     const [tight, loose] = [bounds(placed(points), 0.08), bounds(placed(points), picture ? 0.8 : 0.1)];
-    // The whole picture, unless the figure would be lost in it. A big head reaches far beyond its landmarks.
+    // A big head reaches far beyond the face, unless its top is a landmark.
+    const headed = points[setup.skeletons[skeleton].names.indexOf("head_top")]?.[2];
     const small = Math.max(tight[2] - tight[0], tight[3] - tight[1]) < 0.45 * Math.max(width, height);
     const clamp = (/** @type {number} */ edge, /** @type {number} */ n) =>
       Math.min(Math.max(edge, 0), box[2 + (n % 2)]);
-    const around = small ? loose.map(clamp) : bounds(placed(points), 0.42).map(clamp);
+    const around = small && !headed ? loose.map(clamp) : bounds(placed(points), headed ? 0.14 : 0.45).map(clamp);
     box = picture ? around.map((edge, n) => (n < 2 ? Math.min : Math.max)(edge, tight[n])) : loose;
   }
   const made = svg("svg", { class: "art", viewBox: viewBox(box), "aria-hidden": "true" });
@@ -69,7 +72,8 @@ export function art({ points, picture, width, height, skeleton, proposed }) {
       svg("image", { href: share * THUMBNAIL_SIDE < 130 ? picture.image : picture.thumbnail, width, height }),
     );
   }
-  if (points.length) made.append(stick(points, setup.skeletons[skeleton], proposed ? "proposed" : ""));
+  if (points.length)
+    made.append(stick(points, setup.skeletons[skeleton], `${picture ? "over" : ""} ${proposed ? "proposed" : ""}`));
   return made;
 }
 

@@ -39,6 +39,7 @@ const history = new History(drawing.picture.image, (changed) => {
   if (other || changed.removed) choose(changed.removed ? (shown()[0]?.key ?? addFigure(changed)) : changed.key);
   refresh();
 });
+/** @type {Board} */
 const board = new Board(
   () => (canEdit ? { press, hover: (at) => (cropping ? "crosshair" : marking.hover(at)) } : {}),
   paint,

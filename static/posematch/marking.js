@@ -41,7 +41,8 @@ export class Marking {
    * @param {Host} host
    */
   constructor(board, host) {
-    [this.#board, this.#host] = [board, host];
+    this.#board = board;
+    this.#host = host;
   }
 
   get skeleton() {

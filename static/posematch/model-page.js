@@ -20,7 +20,7 @@ let playing = -1;
 const cards = new Map();
 let shownPose = -1;
 
-const frame = viewBox(bounds(model.mean, 0.3));
+const frame = viewBox(bounds(model.mean, 0.22));
 const shapeView = find("#shape", SVGSVGElement);
 const rows = model.modes.slice(0, model.sliders).map((_, n) => modeRow(n));
 shapeView.setAttribute("viewBox", frame);
@@ -145,7 +145,7 @@ function drawMap() {
   const small = ([x, y], shape, size, kind) =>
     svg(
       "g",
-      { transform: `translate(${x} ${y}) scale(${(size * unit) / Math.hypot(...bounds(shape, 0).slice(2))})` },
+      { transform: `translate(${x} ${y}) scale(${(size * unit) / Math.max(...shape.flat().map(Math.abs))})` },
       stick(asPoints(shape), skeleton, kind),
     );
   /** @type {number[][]} Figures are drawn where there is room, and the rest are dots. */
@@ -159,7 +159,7 @@ function drawMap() {
     });
     if (taken.some((other) => distance(other, [x, y]) < 7 * unit)) return [dot];
     taken.push([x, y]);
-    return [dot, small([x, y], model.aligned[pose], 3.6, "tiny")];
+    return [dot, small([x, y], model.aligned[pose], 3.2, "tiny")];
   });
   const holes = model.gaps.flatMap(([x, y]) => [
     svg("circle", { class: "gap", cx: x, cy: y, r: 5 * unit }),

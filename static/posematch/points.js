@@ -80,3 +80,15 @@ export function bonesOf(points, { bones, sides }) {
     .filter(([a, b]) => points[a]?.[2] && points[b]?.[2])
     .map(([a, b]) => ({ ends: [points[a], points[b]], side: sides[a] === sides[b] ? sides[a] : "" }));
 }
+
+/**
+ * A circle that makes a stick figure readable: x, y and radius.
+ * @param {Points} points
+ * @param {Skeleton} skeleton
+ */
+export function headOf(points, { names }) {
+  const [top, neck] = ["head_top", "neck"].map((name) => points[names.indexOf(name)]);
+  if (!top?.[2] || !neck?.[2]) return null;
+  const [across, down] = [neck[0] - top[0], neck[1] - top[1]];
+  return [top[0] + 0.38 * across, top[1] + 0.38 * down, 0.38 * Math.hypot(across, down)];
+}
