@@ -19,6 +19,7 @@ AROUND = 24  # the contour points that say whether a place is still there
 
 
 def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits, int]:
+    edits = edits.model_copy(update={"guides": ()})
     fields = edits.model_dump(mode="json")
     if old.shape != new.shape:
         dropped = sum(len(fields.pop(name)) for name in ("masks", "retouches", "areas")) + _carry(
@@ -74,7 +75,13 @@ def to_halves(recipe: Recipe, number: int) -> tuple[Edits, Edits]:
         return Edits.model_validate(
             fields
             | timed
-            | {"count": max(len(ticks), 1), "chart": [share(t) for t in ticks], "changeover": None, "part_charts": {}}
+            | {
+                "count": max(len(ticks), 1),
+                "chart": [share(t) for t in ticks],
+                "changeover": None,
+                "guides": (),
+                "part_charts": {},
+            }
             | {"anchors": anchors, "masks": masks, "retouches": retouches, "strokes": strokes}
         )
 

@@ -19,7 +19,7 @@ from interp.edits import AnchorEdit, EditError, Id, Record, Time
 from interp.engine.drawing import KeysError
 from interp.models import Span
 from interp.recipe import Recipe, recipe_of
-from interp.spans import group_of, save_edit, spans_of, tell_viewers
+from interp.spans import group_of, refresh_guides, save_edit, spans_of, tell_viewers
 
 logger = logging.getLogger(__name__)
 
@@ -73,6 +73,8 @@ class SpanConsumer(ProjectConsumer):
         self._span_id = self.url_kwargs["span_id"]
         if await self._load() is None:
             return
+        if await self.has_role(Role.EDITOR) and await database_sync_to_async(refresh_guides)(self._span_id):
+            await tell_viewers(self._span_id)
         self._group = group_of(self._span_id)
         await self.channel_layer.group_add(self._group, self.channel_name)
         self._loops = self._telling, self._solving = Newest(self._tell_state), Newest(self._solve)

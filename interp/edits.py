@@ -140,6 +140,9 @@ class Edits(Record):
     fine_mesh: bool = False
     changeover: Annotated[float, Field(ge=0, le=1)] | None = None
     pins: Annotated[dict[Id, PinEdit], Field(max_length=MOST_MARKS)] = {}
+    # The keys' landmarks when the span was made or last opened. A copy, so that its frames never change unseen.
+    guides: Annotated[tuple[PinEdit, ...], Field(max_length=MOST_MARKS)] = ()
+    use_guides: bool = True
     anchors: Annotated[dict[Id, AnchorEdit], Field(max_length=MOST_MARKS)] = {}
     find_parts: bool = True  # until the animator takes the parts over
     parts: Annotated[dict[Id, PartEdit], Field(max_length=MOST_PARTS)] = {}
@@ -197,7 +200,9 @@ class Edits(Record):
 
     @property
     def match_digest(self) -> str:
-        return self.digest("matcher", "fine_mesh", "pins", "find_parts", "parts", "stiffness", "masks")
+        return self.digest(
+            "matcher", "fine_mesh", "pins", "find_parts", "parts", "stiffness", "masks", "guides", "use_guides"
+        )
 
     def part_ids(self, count: int) -> list[str]:
         """The id of each of a motion's `count` parts, by number. The body's is empty."""

@@ -60,11 +60,14 @@ def sheets_of(keys: tuple[Picture, Picture], edits: Edits) -> tuple[tuple[Sheet,
 
 def motion_of(keys: tuple[Picture, Picture], edits: Edits) -> Motion:
     def match() -> Motion:
-        pins = np.array([(pin.first, pin.last) for pin in edits.pins.values()]).reshape(-1, 2, 2)
+        pins, guides = (
+            np.array([(pin.first, pin.last) for pin in each]).reshape(-1, 2, 2)
+            for each in (edits.pins.values(), edits.guides if edits.use_guides else ())
+        )
         # Ids sort by age, and a later part or stroke goes over an earlier one.
         parts = None if edits.find_parts else [part.for_engine() for _, part in sorted(edits.parts.items())]
         stiffness = [stroke.for_engine() for _, stroke in sorted(edits.stiffness.items())]
         sheets, stages = sheets_of(keys, edits)
-        return Motion(sheets, edits.matcher, pins, parts, stiffness, stages)
+        return Motion(sheets, edits.matcher, pins, parts, stiffness, stages, guides)
 
     return _remembered(edits.match_digest, keys, match)

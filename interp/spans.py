@@ -16,6 +16,7 @@ from animestudio.projects.models import Project
 from interp import carrying
 from interp.edits import EditError, Edits
 from interp.engine.arrays import Pixels
+from interp.guides import guides_of
 from interp.models import Span
 from interp.motions import sheets_of
 from interp.recipe import recipe_of
@@ -25,7 +26,8 @@ def create_span(project: Project, first: Picture, last: Picture) -> Span:
     """Raises KeysError, having made nothing, if the pictures cannot be keys of one span."""
     sheets_of((first, last), Edits())
     name = " to ".join(PurePath(key.name).stem[-45:] for key in (first, last))
-    return project.spans.create(name=name, first=first, last=last)
+    edits = Edits(guides=guides_of((first, last)))
+    return project.spans.create(name=name, first=first, last=last, edits=edits.model_dump(mode="json"))
 
 
 def spans_of(project_id: int) -> QuerySet[Span]:
@@ -50,6 +52,17 @@ def save_edit(span_id: int, patch: object) -> int:
     span.revision += 1
     span.save(update_fields=["edits", "revision", "changed"])
     return span.revision
+
+
+def refresh_guides(span_id: int) -> bool:
+    """Take up the keys' landmarks as they are now, and say whether they had changed."""
+    span = Span.objects.select_related("first", "last").get(pk=span_id)
+    guides = guides_of(span.keys)
+    # A cut that came as an archive has guides, though its pictures came without landmarks.
+    if not guides or guides == edits_of(span).guides:
+        return False
+    save_edit(span_id, {"guides": guides})
+    return True
 
 
 def keep_drawing(span: Span, number: int) -> Picture:

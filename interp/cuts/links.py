@@ -14,12 +14,13 @@ from interp.cuts.models import Cut, Link
 from interp.cuts.shelf import Library
 from interp.edits import EditError, Edits
 from interp.engine.drawing import KeysError
+from interp.guides import guides_of
 from interp.models import Span
 from interp.spans import edits_of, save_edit, tell_viewers, with_key_replaced
 
 MOST_SPANS = 2000
 RETAKES_REMEMBERED = 20
-_TIMING = {"count", "exposure"}
+_NOT_WORK = {"count", "exposure", "guides"}
 
 Keys = tuple[Picture, Picture]
 
@@ -37,10 +38,11 @@ def links_on_sheet(cut: Cut) -> dict[Pair, Link]:
 
 
 def has_work(span: Span) -> bool:
-    return edits_of(span).model_dump(exclude=_TIMING) != Edits().model_dump(exclude=_TIMING)
+    return edits_of(span).model_dump(exclude=_NOT_WORK) != Edits().model_dump(exclude=_NOT_WORK)
 
 
 def create_link(cut: Cut, pair: Pair, name: str, keys: Keys, edits: Edits, **more: Any) -> Link:
+    edits = edits.model_copy(update={"guides": edits.guides or guides_of(keys)})
     span = cut.project.spans.create(name=name, first=keys[0], last=keys[1], edits=edits.model_dump(mode="json"))
     fields = {"slug": new_id("s"), "first_key": pair.first, "last_key": pair.last, "count": pair.inbetweens} | more
     return cut.links.create(span=span, **fields)
@@ -130,7 +132,7 @@ def _after_retake(link: Link, keys: Keys) -> tuple[Edits, int]:
         return " ".join(picture.sha256 for picture in pictures)
 
     def digest(edits: Edits) -> str:
-        return edits.digest(*Edits.model_fields.keys() - _TIMING)
+        return edits.digest(*Edits.model_fields.keys() - _NOT_WORK)
 
     span, dropped = link.span, 0
     edits = edits_of(span)

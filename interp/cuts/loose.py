@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from animestudio.pictures.reader import read_picture
 from interp.cuts.assembling import Kept
@@ -17,17 +17,13 @@ from interp.engine.keys import make_sheets
 from interp.engine.motion import Motion
 from interp.engine.timing import Spacing, chart
 from interp.film import frames as film
-from interp.film.methods import Method, method_for
 
 Drawer = Callable[[float], Pixels]
 
 
 def drawer_between(keys: Sequence[Pixels], names: Sequence[str]) -> Drawer:
     """Draws the in-between at any time from 0 to 1. Raises KeysError."""
-    motion = Motion(make_sheets(keys, names))
-    if method_for(motion) == Method.FILM:
-        return lambda t: film.draw(motion, film.poses_at(motion, t))
-    return lambda t: motion.draw(motion.pose(t))
+    return partial(film.draw_at, Motion(make_sheets(keys, names)))
 
 
 class LooseFiles:

@@ -69,9 +69,10 @@ class Motion:
         parts: Sequence[Part] | None = None,
         stiffness: Sequence[Stiffness] = (),
         stages: Stages | None = None,
+        guides: Floats = NO_PINS,
     ) -> None:
         """Without `parts`, they are found automatically. `stages` is for a caller who will match these sheets again."""
-        matches, self.parts = rig(sheets, matcher, pins, parts, stiffness, {} if stages is None else stages)
+        matches, self.parts = rig(sheets, matcher, pins, parts, stiffness, {} if stages is None else stages, guides)
         self.puppets = puppets = both_keys(lambda side: Puppet(matches[side], side))
         self._lock = threading.Lock()
         # Neither cache refers to `self`: a cycle would keep a dropped motion's pictures until a full collection.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from interp.engine.arrays import Floats, both_keys, lengths
+from interp.engine.match import Match
 from interp.engine.matching import Matcher, match_keys
 from interp.engine.parts import Part
 from interp.engine.regions import Shape
@@ -14,6 +15,7 @@ from interp.engine.sheet import Sheet
 from interp.engine.trying import Rig, with_found_parts, with_parts
 
 STIFF, SOFT = 400.0, 0.02
+GUIDE_SLACK = 0.06  # as a share of the figure's length
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ def rig(
     parts: Sequence[Part] | None,
     stiffness: Sequence[Stiffness],
     stages: Stages,
+    guides: Floats,
 ) -> Rig:
     """Match the whole sheets, then again around the parts, then again around the pins and stiffness.
 
@@ -50,6 +53,7 @@ def rig(
 
     whole = stage("whole", lambda: Rig(match_keys(sheets), ()))
     cut = stage(repr(parts), lambda: with_found_parts(whole) if parts is None else with_parts(whole, parts))
+    pins = np.concatenate([pins, _unmet(cut.matches[0], guides, pins)])
     if not (len(pins) or stiffness):
         return cut
     painted = _paint(cut, 0, stiffness), _paint(cut, 1, stiffness)
@@ -57,6 +61,14 @@ def rig(
         lambda k: around_marks(cut.matches[k], pins[:, ::-1] if k else pins, np.not_equal(painted[k].painted, 1))
     )
     return Rig(match_keys(painted, matcher, pins, settled), cut.parts)
+
+
+def _unmet(match: Match, guides: Floats, pins: Floats) -> Floats:
+    """Guides are placed by eye, so they count as pins only where the match is clearly wrong and has no pin."""
+    slack = GUIDE_SLACK * match.other.drawing.figure_size
+    missed = lengths(match.sheet.locate(guides[:, 0]).on(match.vertices) - guides[:, 1]) > slack
+    pinned = (lengths(guides[:, None] - pins) < 2 * slack).any((1, 2))
+    return np.asarray(guides[missed & ~pinned])
 
 
 def _paint(rigged: Rig, side: int, strokes: Sequence[Stiffness]) -> Sheet:

@@ -16,7 +16,7 @@ from interp.engine.motion import DIRECT, Anchor, Course, Motion, Pose
 from interp.film.carrying import carried, pulled, steadied
 from interp.film.holding import hold_still
 from interp.film.joining import blended, patched
-from interp.film.methods import style_of
+from interp.film.methods import Method, method_for, style_of
 from interp.film.view import (
     FIGURE_PIXELS,
     MOST_PIXELS,
@@ -82,6 +82,13 @@ def draw(motion: Motion, poses: Poses, model: Path = BUNDLED, area: Mask | None 
     if style.scene and not style.two_valued and not len(poses.first.anchors):
         hold_still(frame, *(puppet.sheet.drawing.key for puppet in motion.puppets))
     return frame if area is None else cv2.copyTo(bent[poses.side], (area == 0).view(np.uint8), frame)
+
+
+def draw_at(motion: Motion, t: float, method: Method = Method.AUTO, model: Path = BUNDLED) -> Pixels:
+    """The frame by either method, for keys with no edits."""
+    if method_for(motion, method) == Method.FILM:
+        return draw(motion, poses_at(motion, t), model)
+    return motion.draw(motion.pose(t))
 
 
 def flow_picture(motion: Motion, poses: Poses, model: Path = BUNDLED) -> Pixels:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import F
 
 from animestudio.files import clean_name, write_atomically
 from animestudio.jobs.models import UNFINISHED, Job
@@ -33,6 +34,12 @@ def choose(project: Project, model: FilmModel | None) -> None:
         project.film_models.update(chosen=False)
         if model:
             project.film_models.filter(pk=model.pk).update(chosen=True)
+        _drawings_changed(project)
+
+
+def _drawings_changed(project: Project) -> None:
+    """Open cuts watch their spans' revisions to know when to look again."""
+    project.spans.update(revision=F("revision") + 1)
 
 
 def check_room(project: Project) -> None:
@@ -54,6 +61,8 @@ def add_model(project: Project, file: Path, name: str, origin: Origin) -> FilmMo
 def remove_model(model: FilmModel) -> None:
     with transaction.atomic():
         model.delete()
+        if model.chosen:
+            _drawings_changed(model.project)
         model.path.unlink(missing_ok=True)
 
 

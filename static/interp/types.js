@@ -33,6 +33,7 @@
  * @property {boolean} fine_mesh
  * @property {number | null} changeover
  * @property {Record<string, Pin>} pins
+ * @property {Pin[]} guides
  * @property {Record<string, Anchor>} anchors
  * @property {boolean} find_parts
  * @property {Record<string, Part>} parts

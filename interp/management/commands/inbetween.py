@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from animestudio.pictures.reader import PictureError, read_picture
 from animestudio.pictures.writer import png_bytes
-from interp.engine.arrays import Pixels, both_keys
+from interp.engine.arrays import both_keys
 from interp.engine.drawing import KeysError
 from interp.engine.keys import make_sheets
 from interp.engine.matching import Matcher
@@ -69,7 +69,7 @@ class Command(BaseCommand):
 
                 def write(number: int) -> Path:
                     path = out / f"inbetween_{number + 1:04}.png"
-                    path.write_bytes(png_bytes(_draw(motion, times[number], method, model)))
+                    path.write_bytes(png_bytes(frames.draw_at(motion, times[number], method, model)))
                     return path
 
                 with ThreadPoolExecutor(2) as pool:
@@ -86,12 +86,6 @@ class Command(BaseCommand):
         if options["verbosity"]:
             drawer = "FILM" if method == Method.FILM else "the mesh"
             self.stdout.write(f"Wrote {len(times)} in-between{'s' * (len(times) > 1)} to {out}, drawn by {drawer}")
-
-
-def _draw(motion: Motion, t: float, method: Method, model: Path) -> Pixels:
-    if method == Method.FILM:
-        return frames.draw(motion, frames.poses_at(motion, t), model)
-    return motion.draw(motion.pose(t))
 
 
 def _model(named: Path | None, method: str) -> Path:
