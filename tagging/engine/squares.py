@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from tagging.engine.basics import Floats
+
 Pixels = NDArray[np.uint8]
 
 
@@ -31,9 +33,15 @@ def squared(rgba: Pixels, side: int) -> Pixels:
     return square
 
 
-def over_picture(heat: NDArray[np.float32], width: int, height: int, side: int = 256) -> NDArray[np.float32]:
-    """A (rows, columns) map of the square, enlarged and cut to the part that the picture covers."""
+def heat_overlay(heat: Floats, width: int, height: int, side: int = 256) -> Pixels:
+    """From a (rows, columns) map of the square, RGBA to lay over the picture: it dims all but what was looked at.
+
+    A tint would hide the very colours that the reviewer has to judge.
+    """
     across, down = fitted_size(width, height, side)
     left, top = (side - across) // 2, (side - down) // 2
-    large = cv2.resize(heat, (side, side), interpolation=cv2.INTER_CUBIC)
-    return np.asarray(large[top : top + down, left : left + across].clip(0), np.float32)
+    large = cv2.resize(heat, (side, side), interpolation=cv2.INTER_CUBIC)[top : top + down, left : left + across]
+    light = np.sqrt((1.5 * large / max(large.max(), 1e-9)).clip(0, 1))
+    overlay = np.zeros((down, across, 4), np.uint8)
+    overlay[..., 3] = 170 * (1 - light)
+    return overlay

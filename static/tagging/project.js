@@ -1,0 +1,117 @@
+// What every tagging page knows of its project, and the means to ask the studio.
+
+import { find } from "../js/dom.js";
+import { post } from "../js/http.js";
+
+const { dataset } = find("#tagging", HTMLElement);
+export const projectId = dataset.project ?? "";
+export const canEdit = "edits" in dataset;
+export const canReview = "reviews" in dataset;
+
+/**
+ * @param {string} path From the project's Tags page.
+ * @param {Record<string, string | number>} [query]
+ */
+export function address(path, query) {
+  const pairs = Object.entries(query ?? {}).map(([name, value]) => [name, String(value)]);
+  return `${dataset.root}${path}${query ? `?${new URLSearchParams(pairs)}` : ""}`;
+}
+
+/**
+ * @param {string} path
+ * @param {FormData | object} [body]
+ */
+export function send(path, body) {
+  return post(address(path), body);
+}
+
+/** @param {string} url */
+export async function load(url) {
+  const response = await fetch(url);
+  if (!response.ok || response.redirected) throw new Error("The studio could not answer. Try reloading the page.");
+  return response;
+}
+
+let refreshes = 0;
+
+/**
+ * Fetch this page again and swap in one element, leaving dialogs and fields as they are. Fires "refreshed".
+ * @param {string} [selector]
+ */
+export async function refresh(selector = "#fresh") {
+  if (!document.querySelector(selector)) return;
+  const mine = ++refreshes;
+  const page = new DOMParser().parseFromString(await (await load(location.href)).text(), "text/html");
+  if (mine !== refreshes) return;
+  find(selector, HTMLElement).replaceWith(find(selector, HTMLElement, page));
+  document.dispatchEvent(new Event("refreshed"));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} name
+ * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function make(name, properties, ...children) {
+  const element = Object.assign(document.createElement(name), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * "3 pictures", "1 picture".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun, plural = `${noun}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+}
+
+/**
+ * Ask before doing something.
+ * @param {string} question
+ * @param {string} verb
+ * @param {string[]} lines
+ * @returns {Promise<boolean>}
+ */
+export function ask(question, verb, ...lines) {
+  const form = make(
+    "form",
+    { method: "dialog", className: "stack" },
+    make("h2", {}, question),
+    ...lines.map((line) => make("p", { className: "muted" }, line)),
+    make(
+      "div",
+      { className: "actions" },
+      make("button", { className: "button", value: "" }, "Cancel"),
+      make("button", { className: "button primary", value: "yes", autofocus: true }, verb),
+    ),
+  );
+  const dialog = make("dialog", { ariaLabel: question }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    });
+  });
+}
+
+/**
+ * A form's fields as the studio's forms want them. A name that ends in [] is a list.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} [submitter]
+ */
+export function fieldsOf(form, submitter) {
+  /** @type {Record<string, any>} */
+  const fields = {};
+  for (const field of form.querySelectorAll("input[name$='[]']"))
+    fields[field.getAttribute("name")?.slice(0, -2) ?? ""] = [];
+  for (const [name, value] of new FormData(form, submitter)) {
+    if (name.endsWith("[]")) (fields[name.slice(0, -2)] ??= []).push(value);
+    else fields[name] = value;
+  }
+  return fields;
+}

@@ -1,0 +1,62 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from animestudio.archives import Member
+from tagging.engine.basics import Progress, TaggingError
+from tagging.engine.calibration import scaled
+from tagging.engine.features import FeatureCache, Source
+from tagging.engine.files.gathering import pictures_among
+from tagging.engine.files.text import write_rows
+from tagging.management.common import PicturesCommand
+
+
+class Command(PicturesCommand):
+    help = "Score pictures with a trained tagger: a row for each picture, a column for each tag, and 0.5 means yes."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--model", type=Path, required=True, metavar="DIR", help="a folder from tags_train")
+        parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write")
+
+    def work(self, members: list[Member], progress: Progress, **options: Any) -> str:
+        out, pictures = options["out"], pictures_among(members)
+        if not pictures:
+            raise TaggingError(f"There are no pictures in {options['images']}.")
+
+        from animestudio.backbone import BackboneError
+        from tagging.engine.tagger import Tagger
+
+        try:
+            tagger = Tagger(options["model"])
+        except BackboneError as error:
+            raise TaggingError(error) from None
+        cache = FeatureCache(options["cache"], tagger.model.fingerprint) if options["cache"] else None
+        sources = [found.source() if cache else Source("", found.pixels) for found in pictures]
+        blocks = tagger.tag(
+            sources, cache, lambda _, why: self.skipped(why), lambda done: progress(done, len(sources), "Tagging")
+        )
+        scored = 0
+
+        def rows() -> Iterator[list[str]]:
+            nonlocal scored
+            yield ["file", *tagger.model.tags]
+            for places, probabilities, _ in blocks:
+                scores = scaled(probabilities, tagger.model.calibration.thresholds)
+                for place, row in zip(places, scores.tolist(), strict=True):
+                    path = pictures[place].member.path
+                    yield ["/".join(path.parts[1:]) or path.name, *(f"{score:.7g}" for score in row)]
+                    scored += 1
+            if not scored:
+                raise TaggingError("None of the pictures could be read.")
+
+        out.parent.mkdir(parents=True, exist_ok=True)
+        partial = out.with_name(f"{out.name}.partial")
+        try:
+            with partial.open("w", encoding="utf-8", newline="") as stream:
+                write_rows(stream, rows())
+            partial.replace(out)
+        finally:
+            partial.unlink(missing_ok=True)
+        return f"Scored {scored:,} picture{'s' * (scored > 1)} on {len(tagger.model.tags)} tags, in {out}"

@@ -1,0 +1,91 @@
+"""Searching, importing and exporting."""
+
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+
+from animestudio.jobs import start_job
+from animestudio.jobs.models import UNFINISHED
+from animestudio.projects.access import requires, user_of
+from animestudio.projects.models import Project, Role
+from tagging import searching, tasks, uploads
+from tagging.engine.basics import TaggingError
+from tagging.forms import ExportForm
+from tagging.sample import COUNT, SAMPLE
+from tagging.suggesting import atlas_path
+from tagging.views.common import action, number, sent, show
+from tagging.vocabulary import desk_of, vocabulary_of
+
+PAGE_SIZE = 60
+
+
+@requires(Role.VIEWER)
+def home(request: HttpRequest, project: Project) -> HttpResponse:
+    query, suggested, problem = request.GET.get("q", ""), "suggested" in request.GET, ""
+    like, node = project.pictures.filter(pk=number(request, "like")).first(), number(request, "cluster")
+    try:
+        found = searching.search(project, query, suggested=suggested)
+        if like:
+            found = searching.similar(project, like.pk, found)
+        elif node is not None:
+            members = searching.cluster(project, node)
+            found = members[np.isin(members, found)]
+    except TaggingError as error:
+        found, problem = np.empty(0, np.int64), str(error)
+    page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
+    ids, known = found[list(page)].tolist(), vocabulary_of(project)
+    pictures, tags = project.pictures.in_bulk(ids), searching.tags_shown(project, ids, suggested=suggested)
+
+    def listed(chosen: set[int]) -> list[str]:
+        """The most specific first."""
+        implied = known.hierarchy.ancestors(chosen)
+        return [name for _, name in sorted((tag in implied, known.names[tag]) for tag in chosen if tag in known.names)]
+
+    return show(
+        request,
+        project,
+        "home",
+        cards=[{"picture": pictures[pk], "tags": listed(tags[pk][0]), "suggested": listed(tags[pk][1])} for pk in ids],
+        page=page,
+        query=query,
+        suggested=suggested,
+        like=like,
+        cluster=node,
+        problem=problem,
+        desk=desk_of(project),
+        mapped=atlas_path(project.pk).exists(),
+        untagged=not project.tags.filter(count__gt=0).exists(),
+        sample_count=COUNT,
+    )
+
+
+@action(Role.EDITOR)
+def upload(request: HttpRequest, project: Project, parcel: UUID) -> None:
+    if (start := number(request, "start")) is None or not (pieces := request.FILES.getlist("piece")):
+        raise TaggingError("The studio did not understand that upload.")
+    uploads.keep_piece(project.pk, str(parcel), start, pieces[0].read())
+
+
+@action(Role.EDITOR)
+def start_import(request: HttpRequest, project: Project, parcel: UUID) -> dict[str, Any]:
+    return start_job(
+        project, user_of(request), tasks.IMPORT, "Import tagged pictures", {"parcel": str(parcel)}
+    ).snapshot()
+
+
+@action(Role.VIEWER)
+def export(request: HttpRequest, project: Project) -> dict[str, Any]:
+    form = sent(request, ExportForm)
+    if not len(searching.search(project, form.query, suggested=form.suggested)):
+        raise TaggingError("There are no pictures to export.")
+    return start_job(project, user_of(request), tasks.EXPORT, "Export tags", form.model_dump()).snapshot()
+
+
+@action(Role.EDITOR)
+def sample(request: HttpRequest, project: Project) -> dict[str, Any]:
+    if not desk_of(project).offers_sample or project.jobs.filter(kind=SAMPLE, state__in=UNFINISHED).exists():
+        raise TaggingError("The samples are for the sample project, and are drawn once.")
+    return start_job(project, user_of(request), SAMPLE, "Draw tagged samples", {}).snapshot()

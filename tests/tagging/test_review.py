@@ -1,0 +1,148 @@
+import uuid
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from asgiref.sync import sync_to_async
+from django.urls import reverse
+from django.utils import timezone
+
+from animestudio.projects.models import Role
+from tagging import dashboard, sample, urls
+from tagging.engine.lesson import ABSENT, NO, UNKNOWN, YES
+from tagging.versions import labels_of
+from tagging.vocabulary import vocabulary_of
+
+PAGES = "home review confirm checks history hierarchy vocabulary models clusters dashboard picture heat curve download"
+NEEDS = dict.fromkeys(["queue", "save", "save_grid", "save_check", "revert", "name_cluster"], Role.REVIEWER)
+
+
+def first_card(person):
+    return person.post("queue")["cards"][0]
+
+
+def labels(me, picture, *names):
+    known = vocabulary_of(me.project)
+    return labels_of(me.project, np.array([picture]), [known.need(name) for name in names])[0].tolist()
+
+
+def test_every_route_lets_in_only_members_with_its_role(me, pictures, client_for, viewer, reviewer, editor, outsider):
+    me.post("queue")
+    things = {
+        "picture_id": pictures[0],
+        "change_id": me.give("hat", pictures[0]),
+        "version_id": me.project.taggers.create(number=1).pk,
+        "parcel": uuid.uuid4(),
+    }
+    clients = {user: client_for(user) for user in (None, viewer, reviewer, editor, outsider)}
+    for route in sorted(urls.urlpatterns, key=lambda each: each.name == "remove"):
+        named = [things[name] for name in route.pattern.converters]
+        method = "get" if route.name in PAGES.split() else "post"
+        needed = Role.VIEWER if method == "get" or route.name == "export" else NEEDS.get(route.name, Role.EDITOR)
+
+        def visit(user, project=me.project, route=route, named=named, method=method):
+            url = reverse(f"tagging:{route.name}", args=[project.pk, *named])
+            return getattr(clients[user], method)(url, content_type="application/json")
+
+        assert visit(None).url.startswith("/sign-in/")
+        assert visit(outsider).status_code == 404
+        if named and "parcel" not in route.pattern.converters:
+            assert visit(outsider, outsider.memberships.get().project).status_code == 404, route.name
+        for user, role in [(viewer, Role.VIEWER), (reviewer, Role.REVIEWER), (editor, Role.EDITOR)]:
+            assert (visit(user).status_code == 403) == (role < needed), route.name
+
+
+def test_another_projects_picture_cannot_be_tagged(person, outsider, pictures):
+    them = person(outsider)
+    them.project = outsider.memberships.get().project
+    assert "not in this project" in them.refused("save_grid", tag="hat", yes=pictures)
+
+
+async def test_the_dashboard_hears_of_a_review_and_an_outsider_does_not(open_socket, me, pictures, owner, outsider):
+    path = f"/ws/projects/{me.project.pk}/tags/"
+    assert not (await open_socket(outsider, path)).accepted
+    socket = await open_socket(owner, path)
+    before = await socket.receive()
+    await sync_to_async(me.give)("hat", pictures[0])
+    assert await socket.receive() != before
+
+
+def test_a_second_opinion_is_blind_and_a_disagreement_waits_to_be_settled(me, person, reviewer, pictures):
+    other, picture = person(reviewer), first_card(me)["id"]
+    me.post("save", picture, yes=["hat", "smile"], suggested=["hat"], second_opinion=True, seconds=6)
+    assert first_card(me)["id"] != picture
+    card = first_card(other)
+    assert (card["id"], card["blind"], card["verdicts"]) == (picture, True, {})
+    assert other.post("save", picture, yes=["scarf", "smile"], blind=True, reviews=1)["disputes"] == 2
+    assert me.tags(picture) == {"hat", "smile"}
+    assert labels(me, picture, "hat", "smile") == [UNKNOWN, YES]
+    assert "owner: yes. reviewer: no." in me.get("checks").text
+    team = dashboard.team(me.project)
+    assert (team["everyone"]["agreement"], team["everyone"]["acceptance"]) == (50, 100)
+    assert {each["name"]: each["hourly"] for each in team["people"]} == {"owner": 600, "reviewer": None}
+
+    settling = me.post("save_check", tag="hat", no=[picture])["change"]
+    assert (me.tags(picture), dashboard.progress(me.project)["disputes"]) == ({"smile"}, 1)
+    me.post("revert", settling)
+    assert (me.tags(picture), dashboard.progress(me.project)["disputes"]) == ({"hat", "smile"}, 2)
+
+
+def test_a_late_save_does_not_overwrite_whoever_took_the_picture_over(me, person, reviewer, pictures):
+    other, picture = person(reviewer), first_card(me)["id"]
+    me.project.tag_entries.update(held_until=timezone.now() - timedelta(seconds=1))
+    assert first_card(other)["id"] == picture
+    other.post("save", picture, yes=["hat"])
+    assert me.post("save", picture, no=["hat"])["disputes"] == 1
+    assert me.tags(picture) == {"hat"}
+
+
+def test_undoing_a_review_puts_the_picture_back(me, pictures):
+    picture = first_card(me)["id"]
+    change = me.post("save", picture, yes=["hat"])["change"]
+    assert me.post("queue", skip=first_card(me)["id"])["cards"][0]["id"] == pictures[2]
+    me.post("revert", change)
+    assert (first_card(me)["id"], me.tags(picture)) == (picture, set())
+    assert dashboard.progress(me.project)["untagged"] == 4
+    assert "already" in me.refused("revert", change)
+
+
+def test_a_revert_leaves_later_decisions_alone(me, person, reviewer, pictures):
+    change = me.give("hat", *pictures[:2])
+    person(reviewer).give("hat", no=pictures[:1])
+    person(reviewer).give("hat", pictures[0])
+    assert "their own" in person(reviewer).refused("revert", change)
+    assert me.post("revert", change) == {"kept": 1}
+    assert me.search("hat") == pictures[:1]
+    assert "reverted" in me.get("history", picture=pictures[1]).text
+
+
+def test_a_missing_tag_is_not_a_no(me, pictures):
+    me.edit("add", "cat_ears")
+    me.edit("link", "cat_ears", "ears")
+    me.post("queue")
+    me.post("save", pictures[0], yes=["smile"])
+    me.give("hat", pictures[1])
+    me.give("cat_ears", pictures[2])
+    me.give("ears", no=[pictures[2]])
+    assert [labels(me, picture, "smile", "cat_ears", "hat") for picture in pictures[:3]] == [
+        [YES, ABSENT, UNKNOWN],
+        [UNKNOWN, UNKNOWN, YES],
+        [UNKNOWN, NO, UNKNOWN],
+    ]
+
+
+@pytest.mark.parametrize("body", [{"yes": "hat"}, {"yes": ["x" * 200]}, {"yes": [" "]}, {"seconds": -1}])
+def test_a_bad_review_is_refused_whole(me, pictures, body):
+    me.post("queue")
+    assert me.refused("save", pictures[0], **body)
+    assert not me.project.tag_changes.exists()
+
+
+def test_the_sample_project_offers_tagged_variants(me, project, owner, monkeypatch):
+    monkeypatch.setattr(sample, "COUNT", 5)
+    assert "for the sample project" in me.refused("sample")
+    sample.add_sample_tags(project)
+    assert "Draw tagged samples" in me.get("home").text
+    me.job("sample")
+    assert (len(me.search("")), len(me.search("clothing"))) == (5, 4)
+    assert "Draw tagged samples" not in me.get("home").text
