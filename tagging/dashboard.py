@@ -42,7 +42,7 @@ def progress(project: Project) -> dict[str, int]:
 def team(project: Project) -> dict[str, Any]:
     """Each reviewer's figures, everyone's together, and the reviews of each recent day."""
     sums = {f"all_{name}": Sum(name) for name in _TALLIES}
-    rows = project.tag_reviews.values("user_id", "day").annotate(reviews=Count("*"), **sums).order_by()
+    rows: Any = project.tag_reviews.values("user_id", "day").annotate(reviews=Count("*"), **sums).order_by()
     today = timezone.now().date()
     people: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
     days: Counter[Any] = Counter()

@@ -83,9 +83,10 @@ def _result(summary: str, problems: list[str]) -> dict[str, Any]:
 
 @contextmanager
 def _explained(*others: type[Exception]) -> Iterator[None]:
+    expected: tuple[type[Exception], ...] = (TaggingError, ArchiveError, *others)
     try:
         yield
-    except (TaggingError, ArchiveError, *others) as error:
+    except expected as error:
         raise JobError(str(error)) from None
 
 

@@ -52,9 +52,11 @@ export async function refresh(selector = "#fresh") {
  * @param {K} name
  * @param {Partial<HTMLElementTagNameMap[K]>} properties
  * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[K]}
  */
 export function make(name, properties, ...children) {
-  const element = Object.assign(document.createElement(name), properties);
+  const element = document.createElement(name);
+  Object.assign(element, properties);
   element.append(...children);
   return element;
 }

@@ -33,7 +33,10 @@ export function proposeParents(accept) {
   });
 }
 
-/** @param {Proposal} proposal */
+/**
+ * @param {Proposal} proposal
+ * @returns {HTMLElement}
+ */
 function rowFor({ tag, count, options }) {
   const why = make("td", { className: "muted" }, options[0].why);
   const choices = options.map((option) => new Option(option.parent + (option.new ? " (new)" : ""), option.parent));
@@ -43,6 +46,7 @@ function rowFor({ tag, count, options }) {
     why.textContent = options[select.selectedIndex].why;
     box.checked = true;
   };
+  /** @type {() => void} */
   const onclick = () => send("hierarchy/dismiss/", { tags: [tag] }).then(() => row.remove(), toastError);
   const row = make(
     "tr",

@@ -67,6 +67,7 @@ export class Vocabulary {
     const found = [];
     for (const tag of this.tags.values()) {
       const by = [tag.name, ...tag.aliases].filter((name) => name.includes(wanted));
+      /** @type {number[]} */
       const ranks = by.map((name) =>
         name === wanted ? 0 : name.startsWith(wanted) ? 1 : name.includes(`_${wanted}`) ? 2 : 3,
       );

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from tagging.engine.basics import Floats, Ints
+from tagging.engine.basics import Flags, Floats, Ints
 from tagging.engine.lesson import YES
 from tagging.engine.space import evenly
 
@@ -80,7 +80,7 @@ def scaled(probabilities: Floats, thresholds: Floats) -> Floats:
     return np.asarray(expit(odds - logit(thresholds.astype(np.float64))))
 
 
-def _logistic(inputs: Floats, truth: Ints | np.ndarray, weights: Floats, start: Floats, leeway: Floats) -> Floats:
+def _logistic(inputs: Floats, truth: Flags, weights: Floats, start: Floats, leeway: Floats) -> Floats:
     """Logistic regression with a normal prior of mean `start`. All but the last coefficient stay positive."""
     from scipy.optimize import minimize  # Slow to import, and only training needs it.
 

@@ -53,7 +53,7 @@ class Course:
 def new_network(course: Course, pairs: Ints, parts: Parts) -> Network:
     torch.manual_seed(0)
     sample = torch.as_tensor(course.patches(np.random.default_rng(0).permutation(course.rows)[:128])).float()
-    network = Network(course.labels.shape[1], *sample.shape[1:], parts)
+    network = Network(course.labels.shape[1], sample.shape[1], sample.shape[2], parts)
     with torch.no_grad():
         network.centre[:] = sample.mean((0, 1))
         network.spread[:] = sample.std((0, 1)) + 8
@@ -62,7 +62,8 @@ def new_network(course: Course, pairs: Ints, parts: Parts) -> Network:
         links = network.tag_links
         links[pairs[:, 0], pairs[:, 1]] = links[pairs[:, 1], pairs[:, 0]] = 1
         links /= 2 * links.sum(1, keepdim=True).clamp(min=1)
-    return network.to(torch_device())
+    network.to(torch_device())
+    return network
 
 
 def logits_of(network: Network, patches: Any, correlations: Any, leaves: Ints, *, training: bool = False) -> Any:

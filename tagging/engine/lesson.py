@@ -65,7 +65,7 @@ class Lesson:
     @classmethod
     def load(cls, path: Path) -> "Lesson":
         arrays, facts = load_arrays(path)
-        return cls(**arrays, **facts)
+        return cls(facts["keys"], facts["tags"], arrays["labels"], arrays["pairs"], arrays["splits"])
 
 
 def lesson_from(rows: Iterable[tuple[str, Tags, int]], hierarchy: Hierarchy[str], choice: Choice) -> Lesson:

@@ -25,7 +25,7 @@ PAGE_SIZE = 60
 @requires(Role.VIEWER)
 def home(request: HttpRequest, project: Project) -> HttpResponse:
     query, suggested, problem = request.GET.get("q", ""), "suggested" in request.GET, ""
-    like, node = project.pictures.filter(pk=number(request, "like")).first(), number(request, "cluster")
+    like, node = project.pictures.filter(pk=number(request, "like") or 0).first(), number(request, "cluster")
     try:
         found = searching.search(project, query, suggested=suggested)
         if like:

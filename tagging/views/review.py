@@ -145,7 +145,7 @@ def checks(request: HttpRequest, project: Project) -> HttpResponse:
 @requires(Role.VIEWER)
 def changes(request: HttpRequest, project: Project) -> HttpResponse:
     rows, steps = project.tag_changes.select_related("user").defer("undo").order_by("-pk"), Step.objects.all()
-    if found := project.pictures.filter(pk=number(request, "picture")).first():
+    if found := project.pictures.filter(pk=number(request, "picture") or 0).first():
         steps = steps.filter(picture=found)
         rows = rows.filter(pk__in=steps.values("change_id"))
     page = Paginator(rows, LIST_SIZE).get_page(request.GET.get("page"))

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import random
@@ -46,6 +47,7 @@ def test_sidecars(name, text, wanted):
     [
         "file,tags\na.png,blue_hair smile\nb.png,hat\n",
         'Our tags\r\n\r\n" File Name ";"Tags";note\r\na.png;blue hair, smile;x\r\n;;\r\nb.png;hat;\r\n',
+        'file,tags\na.png,blue_hair smile\nb.png,"hat,"\n',
         "tags\tfile\nblue hair;smile\ta.png\nhat\tb.png",
         "file,tag\ra.png,blue hair\ra.png,smile\rb.png,hat\r",
     ],
@@ -78,7 +80,7 @@ def test_any_tags_survive_being_written_and_read():
             assert sorted(sidecars.read_sidecar(written.encode(), "a.txt")) == tags
         stream = io.StringIO()
         write_rows(stream, [("file", "tags"), ("a.png", " ".join(tags)), ("b.png", "x y")])
-        assert stream.getvalue().splitlines()[1].removeprefix("a.png,").lstrip('"')[0] not in "=+-@"
+        assert list(csv.reader(stream.getvalue().splitlines()))[1][1][0] not in "=+-@"
         assert sorted(tables.tag_table(stream.getvalue(), "t.csv")[0].tags) == tags
         keywords = fromstring(sidecars.xmp(tags, [tags])).findall(".//{*}subject//{*}li")
         assert [each.text for each in keywords] == list(map(spaced, tags))

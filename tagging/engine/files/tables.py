@@ -17,15 +17,8 @@ _TAG_COLUMNS = {
 }
 _SPLITS = {"": UNSPLIT, "train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
 _SPLITS |= dict.fromkeys(["val", "valid", "validation", "dev"], VAL)
-_RELATION_COLUMNS = {
-    "child": ("child",),
-    "parent": ("parent",),
-    "alias": ("alias",),
-    "tag": ("tag",),
-    "antecedent_name": ("antecedent_name", "antecedent"),
-    "consequent_name": ("consequent_name", "consequent"),
-    "status": ("status",),
-}
+_PAIRS = [("child", "parent"), ("alias", "tag"), ("antecedent_name", "consequent_name")]
+_RELATION_COLUMNS = {name: [name] for pair in _PAIRS for name in (*pair, "status")}
 
 
 class TagRow(NamedTuple):
@@ -61,13 +54,17 @@ def tag_table(text: str, name: str) -> list[TagRow]:
 
 def _separator(cells: list[str], files: list[str]) -> str:
     """One for the whole column, since "long hair" alone could be one tag or two."""
-    spaces = sum(" " in cell for cell in cells)
-    # A few tags hold one of these themselves, as ";d" and "steins;gate" do.
+    # A few tags hold one of these themselves, as ";d" and "steins;gate" do, so the cells vote.
     for mark in ";|":
-        if 2 * sum(bool(re.search(rf"\w ?[{mark}] ?\w", re.sub(r" [;|]\S", "", cell))) for cell in cells) > spaces:
+        marked = [bool(re.search(rf"\w ?[{mark}] ?\w", re.sub(r" [;|]\S", "", cell))) for cell in cells]
+        if sum(marked) > sum(bool(re.search("[ ,]", cell)) for cell, has in zip(cells, marked, strict=True) if not has):
             return rf"[{mark},\r\n]"
-    one_a_row = len(files) > 1.2 * len(set(files)) and not any(" " in cell and "_" in cell for cell in cells)
-    return r"[,、\r\n]" if one_a_row or any("," in cell or "、" in cell for cell in cells) else r"\s"
+    commas = sum("," in cell or "、" in cell for cell in cells)
+    spaced = [cell for cell in cells if " " in cell and "," not in cell and "、" not in cell]
+    boorus = sum("_" in cell for cell in spaced)
+    one_a_row = len(files) > 1.2 * len(set(files)) and not boorus
+    # One stray comma must not fuse the tags of every other row.
+    return r"[,、\r\n]" if one_a_row or commas > max(boorus, len(spaced) / 20) else r"[,、\s]"
 
 
 def relations(text: str, name: str, *, aliases: bool | None = None) -> Relations:
@@ -77,7 +74,7 @@ def relations(text: str, name: str, *, aliases: bool | None = None) -> Relations
     """
     is_json = text.lstrip().startswith(("[", "{"))
     records = json_records(text, name) if is_json else []
-    for columns in (("child", "parent"), ("alias", "tag"), ("antecedent_name", "consequent_name")):
+    for columns in _PAIRS:
         rows = list(enumerate(records, 1)) if is_json else table(text, name, _RELATION_COLUMNS, columns)
         if rows is not None and (not rows or columns[0] in rows[0][1]):
             break
