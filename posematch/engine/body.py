@@ -60,7 +60,8 @@ _BUILDS = (
     (("spine",), 0.25),
     (("shoulders", "hips"), 0.35),
     (("neck", "face"), 1.0),
-    *(((kind,), 0.2) for kind in ("shoulders", "hips", "neck", "face", "foot")),
+    *(((kind,), 0.3) for kind in ("shoulders", "hips")),
+    *(((kind,), 0.2) for kind in ("neck", "face", "foot")),
     *(((kind,), 0.08) for kind in _KINDS),
 )
 

@@ -1,7 +1,8 @@
 """The poses of one family of skeletons, kept ready to search.
 
-A search narrows twice before `ranking.py` scores what is left. It does so both among the poses as drawn and among
-the poses brought to one build, so that neither the same character nor a different one is missed.
+A search scans every pose roughly, orders the best, and has `ranking.py` score them in that order. It looks both
+among the poses as drawn and among the poses brought to one build, so that neither the same character nor
+a different one is missed.
 """
 
 from collections.abc import Mapping
@@ -26,7 +27,9 @@ from posematch.engine.skeletons import (
 )
 
 VERY_CLOSE, CLOSE = 1.6, 3.0
-_SCANNED, _SHORTLISTED = 2000, 300
+_FEW = 600  # So many are simply all scored.
+_SCANNED, _FIRST_DEPTH, _MARGIN = 3000, 300, 6
+_LOOSENESS = (3, 1)  # As drawn, the bones must also allow for small differences of build.
 _CROWD, _FROM_THE_CROWD, _MOST_SHIFT = 25, 0.27, 0.02
 _STEPS = 100  # for each body height, in the first scan's bytes
 
@@ -121,24 +124,38 @@ class PoseIndex:
         matches = []
         for mirrored, view in enumerate(views):
             query = Query(self.body, *view, turn=turn)
-            rows = self._shortlist(query, allowed, max(_SHORTLISTED, 4 * top))
-            rows = np.flatnonzero(allowed) if exact else rows
-            if len(rows):
-                costs = query.costs(self._shapes[0, rows], self._placed[rows])
-                best = np.argsort(costs, kind="stable")[:top]
-                best = best[np.isfinite(costs[best])]
-                matches += [Match(int(self._ids[rows[n]]), float(costs[n]), bool(mirrored)) for n in best]
+            rows, costs = self._best(query, allowed, top, exact=exact)
+            matches += [
+                Match(int(pose_id), float(cost), bool(mirrored))
+                for pose_id, cost in zip(self._ids[rows], costs, strict=True)
+            ]
         nearest: dict[int, Match] = {}
         for match in sorted(matches, key=lambda match: match.distance):
             nearest.setdefault(match.id, match)
         return list(nearest.values())[:top]
 
-    def _shortlist(self, query: Query, allowed: Flags, count: int) -> Indices:
-        """The rows worth scoring. It also moves the query a little away from the poses around it."""
-        if allowed.sum() <= 2 * count:
-            return np.flatnonzero(allowed)
+    def _best(self, query: Query, allowed: Flags, top: int, *, exact: bool) -> tuple[Indices, Floats]:
+        """Rows and their costs. It reads down the shortlist until the best all come from well before where it is."""
+        count = np.count_nonzero(allowed)
+        rows, ranks = self._shortlist(query, allowed, top) if count > _FEW else (np.zeros(0, np.intp),) * 2
+        if exact or count <= _FEW:
+            rows, ranks = np.flatnonzero(allowed), np.zeros(count, np.intp)
+        costs, best, depth = np.zeros(0), np.zeros(0, np.intp), _FIRST_DEPTH
+        while len(costs) < len(rows):
+            if len(more := rows[len(costs) : np.searchsorted(ranks, depth)]):
+                costs = np.append(costs, query.costs(self._shapes[0, more], self._placed[more]))
+            best = np.lexsort((rows[: len(costs)], costs))[:top]
+            best = best[np.isfinite(costs[best])]
+            needed = _MARGIN * ranks[best].max() if len(best) == top else _MARGIN * depth
+            if needed <= depth:
+                break
+            depth = max(needed, 2 * depth)
+        return rows[best], costs[best]
+
+    def _shortlist(self, query: Query, allowed: Flags, top: int) -> tuple[Indices, Indices]:
+        """Rows in the order to score them, each with its better rank. It also moves the query off its crowd."""
+        count = max(_SCANNED, 4 * top)
         drawn = self._nearest(0, query, query.shape, allowed, count)
-        usual = self._nearest(1, query, self.body.in_usual_build(query.shape, query.lengths), allowed, count)
         # A commonplace pose is fairly near everything, so what sets the query apart from its crowd should decide.
         own = centred(query.shape[query.points], query.weights)
         crowd = centred(self._shapes[0, drawn[:_CROWD]][:, query.points].astype(complex), query.weights)
@@ -147,13 +164,16 @@ class PoseIndex:
         middle = crowd.mean(0)
         shift = _FROM_THE_CROWD * (own - middle * np.vdot(middle, own).real / (np.vdot(middle, middle).real + 1e-12))
         query.shape[query.points] += shift * _MOST_SHIFT / max(float(shift.std()), _MOST_SHIFT)
-        return np.union1d(drawn, usual)
+        usual = self._nearest(1, query, self.body.in_usual_build(query.shape, query.lengths), allowed, count)
+        both = np.column_stack([drawn[: len(usual)], usual[: len(drawn)]]).ravel()
+        firsts = np.sort(np.unique(both, return_index=True)[1])
+        return both[firsts], firsts // 2
 
     def _nearest(self, space: int, query: Query, shape: Shapes, allowed: Flags, count: int) -> Indices:
         """Best first, by a scan of all rows and then by the query's own covariance."""
         # A point that most poses lack is only an estimate there.
         doubt = 0.03**2 * (1 - self._placings[query.points] / len(self))
-        covariance = query.covariance(3) + np.diag(doubt)
+        covariance = query.covariance(_LOOSENESS[space]) + np.diag(doubt)
         spreads = np.diag(covariance) + covariance.mean() - 2 * covariance.mean(0)
         weights = np.minimum(1 / spreads, 2 / np.median(spreads))
         own = centred(shape[query.points], weights)
@@ -161,7 +181,7 @@ class PoseIndex:
         scoring.scan(self._planes[space], query.points, weights.astype(np.float32), planes(own), query.turn, likeness)
         if not allowed.all():
             likeness[~allowed] = -np.inf
-        rows = _largest(likeness, max(_SCANNED, 4 * count))
+        rows = _largest(likeness, count)
 
         whitening = np.zeros((len(shape), len(own)), np.complex64)
         whitening[query.points] = np.linalg.cholesky(np.linalg.inv(covariance))
@@ -169,5 +189,4 @@ class PoseIndex:
         shared = whitened @ (shape @ whitening).conj().astype(np.complex64)
         flat = whitened.view(np.float32)
         likeness = (np.abs(shared) if query.turn else shared.real) / np.sqrt(np.einsum("ij,ij->i", flat, flat) + 1e-9)
-        best = _largest(likeness, count)
-        return rows[best[np.argsort(-likeness[best])]]
+        return np.asarray(rows[np.argsort(-likeness)])

@@ -12,7 +12,7 @@ from posematch.engine import scoring
 from posematch.engine.body import Body, distinct
 from posematch.engine.skeletons import FEWEST_PLACED, Flags, Floats, PoseError, Shapes
 
-CLICK = 0.02  # in body heights
+CLICK = 0.0215  # in body heights
 _UNSHARED_MAIN, _UNSHARED_OTHER = 4.0, 0.5  # The cost of a query's point that the other pose lacks.
 
 
@@ -38,6 +38,7 @@ class Query:
         self._swings = (body.kinds[self._bones, 1] * self.lengths[self._bones]) ** 2 / ends
         self._firmness = ends * body.kinds[self._bones, 2] / self.lengths[self._bones]
         self._main = np.isin(self.points, body.main)
+        self._sparseness = min((np.count_nonzero(weights[body.main]) / max(int(self._main.sum()), 1)) ** 1.2, 1.7)
 
     def covariance(self, looseness: float = 1) -> Floats:
         """Of the query's points. The constant leaves the figure's place free."""
@@ -55,8 +56,10 @@ class Query:
         shared = patterns * self.weights
         used, groups = np.unique(body.groups[self._bones], return_inverse=True)
         builds, bones = body.builds[np.ix_(used, used)], body.bones[self._bones].T
-        # With few points there is little to tell two builds apart by, and less reason to prefer one.
-        build_cost = scoring.OTHER_BUILD * min(len(used) / 8, 1) + 0.67 * np.linalg.slogdet(builds)[1]
+        # Another build is a cheap excuse where joints are skipped, so there it costs more. Fewer parts need less of one.
+        build_cost = (
+            scoring.OTHER_BUILD * self._sparseness * min(len(used) / 8, 1) + 0.67 * np.linalg.slogdet(builds)[1]
+        )
         costs = scoring.score(
             planes(self.shape @ bones),
             planes(shapes @ bones.astype(shapes.dtype)),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
-OTHER_BUILD = 11.5  # The cost of supposing that two figures are built differently.
+OTHER_BUILD = 12.0  # The cost of supposing that two figures are built differently.
 _SIZE_SPREAD = 0.45
 _SOFT = 0.1  # Points nearer than this have no clear direction from each other.
 _BLOCK = 512
