@@ -79,10 +79,10 @@ def _proposer(skeleton: Skeleton, figures: tuple[Figure, ...], revision: int) ->
     return Proposer(skeleton, references)
 
 
-def from_references(project: Project, skeleton: Skeleton, references: list[Figure]) -> Propose:
+def from_references(project: Project, skeleton: Skeleton, references: list[Figure], *, wary: bool = False) -> Propose:
     source = skeletons_of(project.pk)[references[0].skeleton]
     proposer = _proposer(source, tuple(references), max(figure.revision for figure in references))
-    return lambda pixels, crop: _in_layout(proposer.propose(Cutout.of(pixels, crop)), source, skeleton)
+    return lambda pixels, crop: _in_layout(proposer.propose(Cutout.of(pixels, crop), wary=wary), source, skeleton)
 
 
 @lru_cache(maxsize=1)

@@ -20,7 +20,7 @@ from posematch.engine.skeletons import FIGURE
 from posematch.figures import change_figures, figures_of, next_revision, on_picture, stored
 from posematch.models import Figure
 
-SIZE = (800, 800)
+SIZE = (1280, 720)  # The sample cut's, so that any of them can be sent to it.
 CHARACTER = "Sample girl"
 _PREFIX = "sample-"
 _FLIPPED = ("walk_1", "walk_3", "run_1", "point", "kick", "sit_chair", "lie_back")
@@ -28,7 +28,7 @@ _FLIPPED = ("walk_1", "walk_3", "run_1", "point", "kick", "sit_chair", "lie_back
 
 def _drawings() -> dict[str, tuple[Pose, bool]]:
     """Each pose, with room for raised arms, and whether it faces left."""
-    poses = {name: replace(pose, scale=0.85 * pose.scale) for name, pose in LIBRARY_POSES.items()}
+    poses = {name: replace(pose, scale=0.9 * pose.scale) for name, pose in LIBRARY_POSES.items()}
     return {name: (pose, False) for name, pose in poses.items()} | {
         f"{name}_left": (poses[name], True) for name in _FLIPPED
     }

@@ -30,7 +30,11 @@ def propose(run: Run) -> dict[str, Any]:
     skeleton, character = find_skeleton(project.pk, params["skeleton"]), params["character"]
     run.progress(0, len(params["pictures"]), "Studying the character")
     references = proposals.references_of(project, skeleton, character)
-    how = proposals.from_references(project, skeleton, references) if references else proposals.from_network(skeleton)
+    how = (
+        proposals.from_references(project, skeleton, references, wary=True)
+        if references
+        else proposals.from_network(skeleton)
+    )
     count, problems = 0, []
     for done, pk in enumerate(params["pictures"]):
         run.progress(done, len(params["pictures"]), "Proposing landmarks")

@@ -28,7 +28,7 @@ from posematch.engine.skeletons import (
 
 VERY_CLOSE, CLOSE = 1.6, 3.0
 _FEW = 600  # So many are simply all scored.
-_SCANNED, _FIRST_DEPTH, _MARGIN = 3000, 300, 6
+_SCANNED, _FIRST_DEPTH, _MARGIN = 3000, 450, 6
 _LOOSENESS = (3, 1)  # As drawn, the bones must also allow for small differences of build.
 _CROWD, _FROM_THE_CROWD, _MOST_SHIFT = 25, 0.27, 0.02
 _STEPS = 100  # for each body height, in the first scan's bytes

@@ -48,7 +48,14 @@ class Palette:
             colours.append(tried[gains.argmax()])
         self._colours = np.array(colours)
         shares = np.mean([self.describe(cutout)[cutout.mask].mean(0) ** 2 for cutout in cutouts], 0)
+        self._shares = shares[:-1] / shares[:-1].sum()
         self.rarity = np.append((np.sqrt(shares[:-1]) * _COLOURS / 2 + 0.3) ** -0.5, 1).astype(np.float32)
+
+    def explains(self, cutout: Cutout) -> bool:
+        """Whether a figure is painted mostly in these colours, and has most of the main ones."""
+        gaps = np.linalg.norm(_lab(cutout)[cutout.mask][:, None] - self._colours, axis=2)
+        shares = np.bincount(gaps.argmin(1), gaps.min(1) < 20, _COLOURS) / len(gaps)
+        return bool(np.sqrt(shares * self._shares).sum() > 0.7)
 
     def describe(self, cutout: Cutout) -> Singles:
         """(height, width, colours + 1), of length one at each pixel."""

@@ -17,7 +17,18 @@ from posematch.engine.cutout import Box, Cutout, Pixels
 from posematch.engine.mannequin import examples_of
 from posematch.engine.patches import ANGLES, RINGS, TURNS, Field, Palette, Singles, sample, spectra
 from posematch.engine.shape_model import complete
-from posematch.engine.skeletons import SKIPPED, VISIBLE, Flags, Floats, Indices, Shapes, Skeleton, pose_of, shapes_of
+from posematch.engine.skeletons import (
+    SKIPPED,
+    VISIBLE,
+    Flags,
+    Floats,
+    Indices,
+    PoseError,
+    Shapes,
+    Skeleton,
+    pose_of,
+    shapes_of,
+)
 
 # Scores are in units of a patch's fit, from 0 to 1. Distances are pixels of a cutout.
 _KIN, _PAPER, _OTHER = 0.4, 0.4, 0.15  # How much a template heeds the next bone, the background and other parts.
@@ -129,8 +140,10 @@ class Proposer:
             for bone in pairwise(limb)
         }
 
-    def propose(self, cutout: Cutout) -> Floats:
-        """A pose in picture pixels. Points that the likest reference skips are skipped."""
+    def propose(self, cutout: Cutout, *, wary: bool = False) -> Floats:
+        """A pose in picture pixels, skipping what the likest reference skips. `wary` refuses a stranger."""
+        if wary and not self._palette.explains(cutout):
+            raise PoseError("Its colours are not this character’s.")
         field = Field(cutout, self._palette)
         bones = {bone: self._fit_bone(field, *bone) for bone in self._templates}
         trunks = sorted((self._fit_trunk(field, view) for view in self._views), key=lambda trunk: -trunk[0])

@@ -62,14 +62,18 @@ export function art({ points, picture, width, height, skeleton, proposed }) {
     const small = Math.max(tight[2] - tight[0], tight[3] - tight[1]) < 0.45 * Math.max(width, height);
     const clamp = (/** @type {number} */ edge, /** @type {number} */ n) =>
       Math.min(Math.max(edge, 0), box[2 + (n % 2)]);
-    const around = small && !headed ? loose.map(clamp) : bounds(placed(points), headed ? 0.14 : 0.45).map(clamp);
+    const around = small && !headed ? loose.map(clamp) : bounds(placed(points), headed ? 0.19 : 0.6).map(clamp);
     box = picture ? around.map((edge, n) => (n < 2 ? Math.min : Math.max)(edge, tight[n])) : loose;
   }
   const made = svg("svg", { class: "art", viewBox: viewBox(box), "aria-hidden": "true" });
   if (picture) {
     const share = Math.max(box[2] - box[0], box[3] - box[1]) / Math.max(width, height);
     made.append(
-      svg("image", { href: share * THUMBNAIL_SIDE < 130 ? picture.image : picture.thumbnail, width, height }),
+      svg("image", {
+        href: share * THUMBNAIL_SIDE < 130 * devicePixelRatio ? picture.image : picture.thumbnail,
+        width,
+        height,
+      }),
     );
   }
   if (points.length)

@@ -51,9 +51,13 @@ def test_a_folder_is_proposed_in_one_job_and_waits_for_a_person(project, ask, ru
     pixels, pose = drawn("wave")
     wave = picture_in(project, "wave.png", pixels)
     picture_in(project, "empty.png", 0 * pixels)
+    picture_in(project, "stranger.png", pixels[..., [1, 2, 0, 3]] // np.uint8([2, 1, 3, 1]))
     job = ask("propose/", {"skeleton": "coco17", "character": "Hana"})["job"]
     run_jobs()
-    assert Job.objects.get(pk=job).result == {"proposed": 1, "problems": ["empty.png: Nothing is drawn there."]}
+    assert Job.objects.get(pk=job).result == {
+        "proposed": 1,
+        "problems": ["empty.png: Nothing is drawn there.", "stranger.png: Its colours are not this character’s."],
+    }
     figure = wave.figures.get()
     assert (figure.proposed, figure.character, services.landmarks_of(wave)) == (True, "Hana", [])
     assert share_right(np.array(figure.points)[5:], FIGURE.convert(pose, COCO)[5:]) > 0.8
