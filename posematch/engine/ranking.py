@@ -56,7 +56,7 @@ class Query:
         shared = patterns * self.weights
         used, groups = np.unique(body.groups[self._bones], return_inverse=True)
         builds, bones = body.builds[np.ix_(used, used)], body.bones[self._bones].T
-        # Another build is a cheap excuse where joints are skipped, so there it costs more. Fewer parts need less of one.
+        # Another build explains too much where joints are skipped, so there it costs more. Fewer parts cost less.
         build_cost = (
             scoring.OTHER_BUILD * self._sparseness * min(len(used) / 8, 1) + 0.67 * np.linalg.slogdet(builds)[1]
         )
