@@ -4,6 +4,7 @@ Only workers import this, since it loads Torch. It writes no decision.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -29,6 +30,7 @@ from tagging.versions import SEEN, labels_of, sources_of
 from tagging.vocabulary import desk_of, vocabulary_of
 
 MOST_DOUBTS = 2000
+_WD_STRETCH = 256  # pictures between saves
 _SURE = 0.7  # that a tag is missing, or that one given is wrong
 
 
@@ -47,7 +49,7 @@ class Survey:
             table, atlas = self._trained(version)
             doubts = self._doubts(version, table)
         else:
-            table = self._wd(version.wd) if version else None
+            table = self._wd(version) if version else None
             atlas = self._untaught(backbone or DEFAULT_BACKBONE)
         uncertainty = np.zeros(int(self.ids[-1]) + 1)
         if table:
@@ -89,16 +91,23 @@ class Survey:
         table.tags[:] = [known.find(name) or 0 for name in model.tags]
         return table, _atlas(table.pictures, points, model.tree, model.homes, table.tags)
 
-    def _wd(self, name: str) -> Suggestions:
+    def _wd(self, version: Version) -> Suggestions:
+        """It is slow, so what it has said is kept: a later survey, or a resumed one, starts where that ends."""
         self.progress(0, 0, "Loading the WD tagger")
-        tagger = WdTagger(name)
+        tagger, path = WdTagger(version.wd), version.folder / "said.safetensors"
+        table = Suggestions.collect([], tagger.thresholds)
+        with suppress(FileNotFoundError, TaggingError):
+            arrays, facts = load_arrays(path)
+            table = Suggestions(**arrays) if facts["fingerprint"] == tagger.fingerprint else table
 
-        def blocks() -> Iterator[tuple[Ints, Floats]]:
-            for places, probabilities in tagger.tag(self.sources, self._skip):
-                self.progress(places[-1], len(self.ids), "Tagging")
-                yield self.ids[places], probabilities
+        def blocks(start: int) -> Iterator[tuple[Ints, Floats]]:
+            for places, probabilities in tagger.tag(self.sources[start : start + _WD_STRETCH], self._skip):
+                self.progress(start + int(places[-1]), len(self.ids), "Tagging")
+                yield self.ids[start + places], probabilities
 
-        table = Suggestions.collect(blocks(), tagger.thresholds)
+        for start in range(self.ids.searchsorted(table.pictures.max(initial=0), "right"), len(self.ids), _WD_STRETCH):
+            table = table.followed_by(Suggestions.collect(blocks(start), tagger.thresholds))
+            save_arrays(path, table._asdict(), fingerprint=tagger.fingerprint)
         # Of its ten thousand tags, only those that it says of some picture join the project.
         said = np.unique(table.columns[table.probabilities >= table.thresholds[table.columns]])
         tag_ids(self.project, {tagger.tags[column]: tagger.categories[column] for column in said})

@@ -138,6 +138,7 @@ def train_version(version: Version, progress: Progress) -> list[str]:
                 project.tag_entries.filter(pk__in=some, split=0).update(split=int(split))
         row.update(report=report, curve=report["curve"], taught=report["taught"], overall=report["overall"])
     version.refresh_from_db()
+    (version.folder / _LESSON).unlink()
     return problems
 
 

@@ -40,8 +40,10 @@ def heat_overlay(heat: Floats, width: int, height: int, side: int = 256) -> Pixe
     """
     across, down = fitted_size(width, height, side)
     left, top = (side - across) // 2, (side - down) // 2
-    large = cv2.resize(heat, (side, side), interpolation=cv2.INTER_CUBIC)[top : top + down, left : left + across]
-    light = np.sqrt((1.5 * large / max(large.max(), 1e-9)).clip(0, 1))
+    # Only what got more than an even share of the attention is lit.
+    patches = cv2.resize(np.maximum(heat - heat.mean(), 0), (side, side), interpolation=cv2.INTER_NEAREST)
+    large = cv2.GaussianBlur(patches, (0, 0), 0.45 * side / len(heat))[top : top + down, left : left + across]
+    light = (1.6 * large / max(large.max(), 1e-9)).clip(0, 1)
     overlay = np.zeros((down, across, 4), np.uint8)
     overlay[..., 3] = 170 * (1 - light)
     return overlay

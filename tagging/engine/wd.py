@@ -40,6 +40,8 @@ class WdTagger:
         characters = [category == Category.CHARACTER for category in self.categories]
         self.thresholds = np.where(characters, _CHARACTER_THRESHOLD, _THRESHOLD).astype(np.float32)
 
+        stats = [(folder / file).stat() for file in _FILES]
+        self.fingerprint = " ".join(f"{each.st_size}-{each.st_mtime_ns}" for each in stats)
         usable = [each for each in onnxruntime.get_available_providers() if each.startswith(("CUDA", "CPU"))]
         try:
             self._session = onnxruntime.InferenceSession(folder / _FILES[0], providers=usable)

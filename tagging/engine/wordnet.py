@@ -13,7 +13,7 @@ from tagging.engine.basics import TaggingError
 _LIKELY = {"clothing": -10, "footwear": -10, "jewelry": -10, "hairdo": -10, "blemish": -10, "body_part": -2.5}
 _PLAIN = ("animal", "color")  # Their first sense stands: a fox is not a fur, nor blue a uniform.
 # By lexicographer file: animals, artifacts, bodies, foods, natural objects, plants and shapes can be drawn.
-_DRAWABLE, _PERSON = {5, 6, 8, 13, 17, 20, 25}, 18
+_DRAWABLE, _PERSON, _PLANT = {5, 6, 8, 13, 17, 20, 25}, 18, 20
 # Parents worth making even if no picture has them. The rest of WordNet's ladder is passed over.
 _GROUPS = set(
     """animal bird fish insect mammal reptile plant flower tree food fruit vegetable beverage person body_part hair
@@ -76,7 +76,7 @@ class _Nouns:
             file = self.sense(offsets[rank]).file
             if not kinds[0].isdisjoint(_PLAIN):
                 return rank
-            bonus = min(_LIKELY.get(kind, 0) for kind in kinds[rank])
+            bonus = 0 if file == _PLANT else min(_LIKELY.get(kind, 0) for kind in kinds[rank])
             return rank + bonus + (0 if file in _DRAWABLE else 2 if file == _PERSON else 4)
 
         return [offsets[rank] for rank in sorted(range(len(offsets)), key=cost)]

@@ -27,7 +27,7 @@ def home(request: HttpRequest, project: Project) -> HttpResponse:
     query, suggested, problem = request.GET.get("q", ""), "suggested" in request.GET, ""
     like, node = project.pictures.filter(pk=number(request, "like") or 0).first(), number(request, "cluster")
     try:
-        found = searching.search(project, query, suggested=suggested)
+        found = searching.search(project, query, suggested=suggested)[::-1]  # The newest first.
         if like:
             found = searching.similar(project, like.pk, found)
         elif node is not None:

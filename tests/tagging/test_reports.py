@@ -59,7 +59,7 @@ def test_stray_spaces_make_no_tag_that_cannot_be_removed(me):
 def test_an_export_has_the_implied_tags_that_the_page_shows(me, pictures):
     me.give("cat_ears", pictures[0])
     me.edit("link", "cat_ears", "animal_ears")
-    assert me.get("home").context["cards"][0]["tags"] == ["cat_ears", "animal_ears"]
+    assert me.get("home").context["cards"][-1]["tags"] == ["cat_ears", "animal_ears"]
     assert me.export(format="kohya")["p0.txt"] == b"animal ears, cat ears\n"
     assert me.export(format="hydrus")["p0.png.txt"] == b"animal ears\ncat ears\n"
     assert b"p0.png,animal_ears cat_ears" in me.export(format="csv")["tags.csv"]

@@ -15,6 +15,7 @@ from animestudio.jobs.running import Run
 from tagging.engine import extracting, fitting, gantree
 from tagging.engine.features import FeatureCache
 from tagging.engine.tagger import Tagger
+from tagging.engine.wd import WdTagger
 from tagging.models import Decision
 from tagging.suggesting import feature_root
 from tagging.vocabulary import desk_of
@@ -144,6 +145,14 @@ def test_a_wd_tagger_is_fed_bgr_and_only_suggests(me, backbone, pictures, tmp_pa
     assert {name: count for name, _, count in me.get("vocabulary").json()["tags"]} == dict.fromkeys(
         ["rating:general", "blue_theme", "red_theme"], 0
     )
+    assert "is a WD tagger" in me.get("models").text
+
+    # A picture that arrives later is the only one that it is shown.
+    shown, tag = [], WdTagger.tag
+    monkeypatch.setattr(WdTagger, "tag", lambda self, sources, skip: shown.extend(sources) or tag(self, sources, skip))
+    me.drop({"later.png": swatch(5)[0]})
+    assert (len(shown), len(me.search("blue_theme", suggested=True))) == (1, 2)
+
     (tmp_path / "selected_tags.csv").write_text("name,category\nonly,0")
     me.post("survey")
     me.run_jobs()
