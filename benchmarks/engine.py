@@ -111,12 +111,22 @@ def arap():
         print(f"ARAP, the same mesh and rounds, libigl: {1000 * theirs:.2f} ms")
 
 
+def correction():
+    poses = ACTIONS["hop"]
+    sheets, stages = make_sheets([draw_character(pose, SIZES[1]) for pose in poses], "AB"), {}
+    pins = np.array([[landmarks(pose, SIZES[1])["far_wrist"] for pose in poses]]) + np.array([(0, 0), (12, 12)])
+    afresh = median_seconds(lambda: Motion(sheets, pins=pins))
+    local = median_seconds(lambda: Motion(sheets, pins=pins, stages=stages))
+    print(f"A pin on a wrist at 1080p: {local:.2f} s, against {afresh:.2f} s to match afresh")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rife", metavar="COMMAND")
     rife = parser.parse_args().rife
     cpd()
     arap()
+    correction()
     for name in ACTIONS:
         for size in SIZES:
             frames(name, size, rife)
