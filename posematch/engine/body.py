@@ -78,7 +78,7 @@ class Body:
     @cached_property
     def moves(self) -> Floats:
         """(points, bones): how each point follows each bone."""
-        return np.linalg.pinv(self.bones)
+        return np.asarray(np.linalg.pinv(self.bones), float)
 
     @cached_property
     def _moments(self) -> Floats:
@@ -101,7 +101,7 @@ class Body:
         trust = trust * (self.kinds[:, 3] > 0)
         squares = (bones.real**2 + bones.imag**2) / (_FORESHORTENED * self.kinds[:, 0]) ** 2
         ratios = np.sqrt(self._by_group(squares * trust) / self._by_group(trust))
-        return np.asarray(ratios, float), np.asarray(np.minimum(self._by_group(trust), 1), float)
+        return np.asarray(ratios, float), np.minimum(self._by_group(trust), 1)
 
     def standardise(self, shapes: Shapes, placed: Flags) -> tuple[Shapes, Floats]:
         """(poses, points) one unit tall with skipped points estimated, and (poses, bones) their likely true lengths."""

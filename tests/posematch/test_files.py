@@ -39,6 +39,19 @@ def test_poses_wait_for_their_pictures(project):
     assert project.figures.get().picture.name == "RUN.PNG"
 
 
+def test_one_characters_picture_does_not_take_the_poses_of_another(project):
+    assert (
+        bring(
+            project, {"k.json": coco("a/idle.png", "b/idle.png", "c/idle.png"), "a/idle.png": plain_png()}
+        ).pictureless
+        == 2
+    )
+    bring(project, {"idle.png": plain_png(1)})
+    bring(project, {"c/idle.png": plain_png(2, (600, 600))})
+    assert [figure.name for figure in project.figures.filter(picture=None)] == ["b/idle.png"]
+    assert project.figures.get(width=600).points == pytest.approx(stance("Running", COCO) * [2, 2, 1], abs=0.01)
+
+
 def test_openpose_is_scaled_to_its_picture(project):
     pose = stance("Running", OPENPOSE)
     written = write_openpose([Record(OPENPOSE, pose, 1, size=SIZE)], OPENPOSE, fractions=True)
