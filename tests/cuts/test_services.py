@@ -18,8 +18,9 @@ def test_another_app_can_send_a_picture_to_a_cut_as_a_key(newcomer, project):
     (layer,) = services.cut_layers(project)
     assert services.add_key(project, layer.address, added(project, cel(2))) == newcomer.cut.get_absolute_url()
     assert newcomer.span("A2 to A3").last.name == "found.png"
-    with pytest.raises(services.RefusedError, match="480 × 400"):
-        services.add_key(project, layer.address, added(project, character(STAND)))
+    services.add_key(project, layer.address, added(project, character(STAND)))
+    fitted = newcomer.span("A3 to A4").last
+    assert (fitted.name, fitted.pixels().shape) == ("found fitted.png", cel(0).shape)
 
 
 def test_a_key_cannot_be_sent_to_another_projects_cut(newcomer, project, outsider):
