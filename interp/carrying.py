@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 
 from interp.edits import Edits
@@ -26,8 +27,12 @@ def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits,
             fields, side, lambda _: None
         )
         return Edits.model_validate(fields | {"strokes": {}}), dropped
-    if not (edits.pins or edits.anchors or edits.parts or edits.stiffness):
+    if not (edits.pins or edits.anchors or edits.parts or edits.stiffness or edits.masks):
         return edits, 0
+    if (shift := _shift_between(old, new)) is not None:
+        fields["masks"] = _shifted_masks(fields["masks"], side, shift)
+        _carry(fields, side, lambda points: points + shift)
+        return Edits.model_validate(fields), 0
     sheets = make_sheets((old, new), ("The key", "The retake"))
     sheet, match = sheets[0], match_keys(sheets)[0]
 
@@ -37,6 +42,26 @@ def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits,
 
     dropped = _carry(fields, side, carry)
     return Edits.model_validate(fields), dropped
+
+
+def _shift_between(old: Pixels, new: Pixels) -> Floats | None:
+    """How far the drawing was moved on its paper, if that is all that happened to it."""
+    first, last = (cv2.cvtColor(cv2.cvtColor(key, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2GRAY) for key in (old, new))
+    shift = np.round(cv2.phaseCorrelate(first.astype(np.float32), last.astype(np.float32))[0]).astype(int)
+    x, y = np.abs(shift) + 1
+    same = np.roll(first, shift[::-1], (0, 1))[y:-y, x:-x] == last[y:-y, x:-x]
+    return shift if same.size and same.all() else None
+
+
+def _shifted_masks(masks: dict[str, Any], side: int, shift: Floats) -> dict[str, Any]:
+    """A mask on both keys becomes one for each."""
+    result = {}
+    for name, mask in masks.items():
+        if mask["side"] is None:
+            result[f"{name[:23]}x"] = mask | {"side": 1 - side}
+        moved = {"side": side, "outline": (mask["outline"] + shift).tolist()}
+        result[name] = mask if mask["side"] == 1 - side else mask | moved
+    return result
 
 
 def to_halves(recipe: Recipe, number: int) -> tuple[Edits, Edits]:
@@ -63,11 +88,12 @@ def to_halves(recipe: Recipe, number: int) -> tuple[Edits, Edits]:
         retouches = {
             name: each | {"t": share(each["t"])} for name, each in fields["retouches"].items() if each["t"] in ticks
         }
+        among = {each: (each - drawings.start + 1) / (len(ticks) + 1) for each in range(len(times))[drawings]}
         timed = {
             kind: {
-                name: each | {"t": each["t"] and share(each["t"])}
+                name: each | {"place": each["place"] and among[edits.number_at(each["place"])]}
                 for name, each in fields[kind].items()
-                if each["t"] is None or start < each["t"] < end
+                if each["place"] is None or edits.number_at(each["place"]) in among
             }
             for kind in ("drawing_methods", "areas")
         }
@@ -80,7 +106,7 @@ def to_halves(recipe: Recipe, number: int) -> tuple[Edits, Edits]:
                 "chart": [share(t) for t in ticks],
                 "changeover": None,
                 "guides": (),
-                "part_charts": {},
+                "part_charts": {name: own for name, own in fields["part_charts"].items() if isinstance(own, str)},
             }
             | {"anchors": anchors, "masks": masks, "retouches": retouches, "strokes": strokes}
         )

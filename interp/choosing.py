@@ -29,16 +29,11 @@ class Choice(NamedTuple):
 
 
 def choices_of(edits: Edits) -> list[Choice]:
-    """For each drawing. What was chosen at a time goes to the in-between nearest to it, whatever the chart is now."""
-    times = edits.times
-
-    def number_at(t: float) -> int:
-        return 1 + int(np.abs(np.subtract(times[1:-1], t)).argmin())
-
-    methods = {number_at(each.t): each.method for _, each in sorted(edits.drawing_methods.items())}
-    areas = [(None if area.t is None else number_at(area.t), area) for _, area in sorted(edits.areas.items())]
+    """For each drawing, keys included."""
+    methods = {edits.number_at(each.place): each.method for _, each in sorted(edits.drawing_methods.items())}
+    areas = [(area.place and edits.number_at(area.place), area) for _, area in sorted(edits.areas.items())]
     inbetweens = (
         Choice(methods.get(number, edits.method), [area for on, area in areas if on in (None, number)])
-        for number in range(1, len(times) - 1)
+        for number in range(1, edits.count + 1)
     )
     return [Choice(Method.MESH, []), *inbetweens, Choice(Method.MESH, [])]

@@ -19,7 +19,16 @@ from interp.edits import AnchorEdit, EditError, Id, Record, Time
 from interp.engine.drawing import KeysError
 from interp.models import Span
 from interp.recipe import Recipe, recipe_of
-from interp.spans import group_of, refresh_guides, save_edit, spans_of, tell_viewers
+from interp.spans import (
+    drawing_at,
+    group_of,
+    keep_drawing,
+    new_retouches,
+    refresh_guides,
+    save_edit,
+    spans_of,
+    tell_viewers,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -120,8 +129,8 @@ class SpanConsumer(ProjectConsumer):
         try:
             if not await self._may_edit():
                 raise EditError("Only the project’s editors can change a span.")
-            revision = await database_sync_to_async(save_edit)(self._span_id, edit.patch)
-        except EditError as error:
+            revision = await database_sync_to_async(save_edit)(self._span_id, await self._with_pictures(edit.patch))
+        except (EditError, KeysError) as error:
             with suppress(RuntimeError):  # The role check closes the socket of someone who is no longer a member.
                 await self.send_json({"type": "refused", "id": edit.id, "error": str(error)})
         except Span.DoesNotExist:
@@ -131,6 +140,19 @@ class SpanConsumer(ProjectConsumer):
             await tell_viewers(self._span_id)
             for neighbour in self._shown.neighbours.values() if self._shown else ():
                 await tell_viewers(neighbour.span)
+
+    async def _with_pictures(self, patch: dict[str, Any]) -> dict[str, Any]:
+        """A first stroke is an edit like any other. The drawing that it is on is kept here, as it arrives."""
+        for name, t in new_retouches(patch).items():
+            span = await spans_of(self.project_id).aget(pk=self._span_id)
+            recipe = await database_sync_to_async(recipe_of)(span)
+            if name in recipe.edits.retouches:  # It was sent twice.
+                picture = recipe.edits.retouches[name].picture
+            else:
+                png = await asyncio.to_thread(drawing_at, recipe, t)
+                picture = (await database_sync_to_async(keep_drawing)(span, t, png)).sha256
+            patch["retouches"][name] = {"t": t, "picture": picture}
+        return patch
 
     async def _tell_state(self) -> None:
         if not await self.has_role(Role.VIEWER) or (span := await self._load()) is None:

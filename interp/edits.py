@@ -12,7 +12,7 @@ from interp.engine.motion import Anchor
 from interp.engine.painting import Dab
 from interp.engine.parts import Part
 from interp.engine.rigging import Stiffness
-from interp.engine.timing import MOST_INBETWEENS, OVERSHOOT, Spacing, chart, with_ticks_at
+from interp.engine.timing import MOST_INBETWEENS, OVERSHOOT, Following, Spacing, chart, own_times, with_ticks_at
 from interp.film.methods import Method
 
 MOST_MARKS = 200  # of each kind in a span, and in each half of a part
@@ -33,6 +33,8 @@ Shape = Annotated[tuple[Point, ...], Field(min_length=1, max_length=2000)]
 Shapes = Annotated[tuple[Shape, ...], Field(max_length=MOST_MARKS)]
 Time = Annotated[float, Field(ge=-OVERSHOOT, le=1 + OVERSHOOT), AfterValidator(_off_the_keys)]
 Chart = Annotated[tuple[Time, ...], Field(max_length=MOST_INBETWEENS)]
+# Which drawing, as its number over the last key's, so that it stays that drawing whatever the chart.
+Place = Annotated[float, Field(gt=0, lt=1)]
 Level = Annotated[int, Field(ge=0, le=255)]
 
 
@@ -116,14 +118,14 @@ class Stroke(Record):
 
 
 class DrawingMethod(Record):
-    t: Time
+    place: Place
     method: Method
 
 
 class AreaEdit(Record):
     """A brush stroke that gives an area of the picture to one method. The automatic one rubs out earlier strokes."""
 
-    t: Time | None = None  # None is every in-between
+    place: Place | None = None  # None is every in-between
     points: Shape
     radius: Annotated[float, Field(gt=0, le=MAX_SIDE)]
     method: Method
@@ -147,7 +149,7 @@ class Edits(Record):
     find_parts: bool = True  # until the animator takes the parts over
     parts: Annotated[dict[Id, PartEdit], Field(max_length=MOST_PARTS)] = {}
     stiffness: Annotated[dict[Id, StiffnessEdit], Field(max_length=MOST_MARKS)] = {}
-    part_charts: Annotated[dict[Id, Chart], Field(max_length=MOST_MARKS)] = {}  # by the part's id
+    part_charts: Annotated[dict[Id, Chart | Following], Field(max_length=MOST_MARKS)] = {}  # by the part's id
     masks: Annotated[dict[Id, MaskEdit], Field(max_length=MOST_MARKS)] = {}
     retouches: Annotated[dict[Id, Retouch], Field(max_length=MOST_INBETWEENS)] = {}
     strokes: Annotated[dict[Id, Stroke], Field(max_length=MOST_STROKES)] = {}
@@ -158,7 +160,7 @@ class Edits(Record):
     @model_validator(mode="after")
     def _room_for_retouches(self) -> "Edits":
         if len(self.retouches) > self.count:
-            raise ValueError(f"{len(self.retouches)} in-betweens are retouched, so the span cannot have fewer")
+            raise ValueError(f"{len(self.retouches)} in-betweens are retouched, so the span needs at least that many")
         if len({retouch.t for retouch in self.retouches.values()}) < len(self.retouches):
             raise ValueError("someone else has just retouched this in-between")
         return self
@@ -187,6 +189,12 @@ class Edits(Record):
                 fields[name] = {key: mark for key, mark in (fields[name] | value).items() if mark is not None}
             else:
                 fields[name] = value
+        if isinstance(fields["strokes"], dict) and isinstance(fields["retouches"], dict):
+            # Undoing the stroke that began a retouch must not take other people's strokes with it.
+            drawn_on = {self.strokes[name].retouch for name in fields["strokes"].keys() & self.strokes.keys()}
+            fields["retouches"] = {name: self.retouches[name] for name in drawn_on & self.retouches.keys()} | fields[
+                "retouches"
+            ]
         try:
             return Edits.model_validate(fields)
         except ValidationError as error:
@@ -207,6 +215,15 @@ class Edits(Record):
     def part_ids(self, count: int) -> list[str]:
         """The id of each of a motion's `count` parts, by number. The body's is empty."""
         return ["", *(sorted(self.parts) if not self.find_parts else (f"auto{number}" for number in range(count)))]
+
+    def number_at(self, place: float) -> int:
+        return min(max(int(place * (self.count + 1) + 0.5), 1), self.count)
+
+    @property
+    def part_times(self) -> dict[str, list[float]]:
+        """For each part with a chart of its own, its time on every drawing."""
+        times = self.times
+        return {name: own_times(times, own) for name, own in self.part_charts.items()}
 
     def retouch_at(self, t: float) -> str | None:
         return next((name for name, retouch in self.retouches.items() if retouch.t == t), None)

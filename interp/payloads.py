@@ -48,6 +48,8 @@ def span_state(span: Span, recipe: Recipe) -> dict[str, Any]:
         "bounds": flat(np.r_[everywhere.min(0), everywhere.max(0)]),
         "inspection": f"{span.url('inspection')}?v={recipe.digest}",
         "versions": {name: addresses_of(span, each, name) for name, each in versions.items()},
+        "offSheet": hasattr(span, "link") and not span.link.on_sheet,
+        "partTimes": edits.part_times,
         "automatic": method_for(motion),
         "flows": [f"{span.url('flow', n)}?v={each}&as=film" for n, each in enumerate(versions["film"].digests)],
         "keys": [_key(span, puppet, edits.match_digest, ids) for puppet in motion.puppets],

@@ -91,12 +91,12 @@ class Recipe:
     @cached_property
     def _course(self) -> Course:
         edits, times = self.edits, np.array(self.times)
-        order, charts, handovers = np.argsort(times), {}, {}
-        for number, name in enumerate(edits.part_ids(len(self.motion.parts))):
-            if own := edits.part_charts.get(name):
-                # A chart that was made for another number of in-betweens keeps its shape.
-                ticks = np.interp(np.linspace(0, 1, len(times)), np.linspace(0, 1, len(own) + 2), [0, *own, 1])
-                charts[number] = times[order].tolist(), ticks[order].tolist()
+        order, own, handovers = np.argsort(times), edits.part_times, {}
+        charts = {
+            number: (times[order].tolist(), np.take(own[name], order).tolist())
+            for number, name in enumerate(edits.part_ids(len(self.motion.parts)))
+            if name in own
+        }
         for end, (_, keys, theirs) in self.neighbours.items():
             try:
                 shared = motion_of(keys, theirs).puppets[1 - end]

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import PurePath
-from typing import IO, BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
 
 from channels.layers import get_channel_layer
 from django.db import transaction
@@ -16,10 +16,11 @@ from animestudio.projects.models import Project
 from interp import carrying
 from interp.edits import EditError, Edits
 from interp.engine.arrays import Pixels
+from interp.engine.paper import find_paper, laid_on
 from interp.guides import guides_of
 from interp.models import Span
 from interp.motions import sheets_of
-from interp.recipe import recipe_of
+from interp.recipe import Recipe, recipe_of
 
 
 def create_span(project: Project, first: Picture, last: Picture) -> Span:
@@ -31,7 +32,7 @@ def create_span(project: Project, first: Picture, last: Picture) -> Span:
 
 
 def spans_of(project_id: int) -> QuerySet[Span]:
-    return Span.objects.filter(project_id=project_id).select_related("first", "last")
+    return Span.objects.filter(project_id=project_id).select_related("first", "last", "link")
 
 
 def edits_of(span: Span) -> Edits:
@@ -65,17 +66,40 @@ def refresh_guides(span_id: int) -> bool:
     return True
 
 
-def keep_drawing(span: Span, number: int) -> Picture:
-    """Put a drawing among the project's pictures as it is now, for a retouch to start from."""
-    png = io.BytesIO(png_bytes(recipe_of(span).draw(number)))
-    return add_picture(span.project, png, f"{span.name} in-between {number}.png")
+def new_retouches(patch: dict[str, Any]) -> dict[str, float]:
+    """The time of each retouch in a patch that names no picture, and so begins from the drawing as it is now."""
+    retouches = patch.get("retouches")
+    begun = (
+        [(name, each) for name, each in retouches.items() if isinstance(each, dict)]
+        if isinstance(retouches, dict)
+        else []
+    )
+    return {name: each["t"] for name, each in begun if each.keys() == {"t"} and isinstance(each["t"], float)}
+
+
+def drawing_at(recipe: Recipe, t: float) -> bytes:
+    """As a PNG, for a retouch to begin from."""
+    if t not in recipe.times:
+        raise EditError("That stroke was not saved, since someone has retimed its drawing.")
+    return png_bytes(recipe.draw(recipe.times.index(t)))
+
+
+def keep_drawing(span: Span, t: float, png: bytes) -> Picture:
+    return add_picture(span.project, io.BytesIO(png), f"{span.name} at {t:.0%}.png")
 
 
 def keep_replacement(span: Span, file: IO[bytes], name: str) -> Picture:
     """Take in a drawing that was retouched elsewhere. Raises PictureError or EditError, having kept nothing."""
-    height, width, _ = read_picture(cast("BinaryIO", file), name).shape
+    pixels = read_picture(cast("BinaryIO", file), name)
+    height, width, _ = pixels.shape
     if (width, height) != (span.first.width, span.first.height):
         raise EditError(f"{name} is {width} × {height}, but the keys are {span.first.width} × {span.first.height}.")
+    papers = [find_paper(key.pixels()) for key in span.keys]
+    opaque = [paper for paper in papers if paper and not paper.clear]
+    if pixels[..., 3].min() == 255 and all(paper and paper.clear for paper in papers):
+        raise EditError(f"{name} has been flattened, but the keys are on transparency. Save it with its alpha.")
+    if pixels[..., 3].min() < 255 and opaque:
+        file = io.BytesIO(png_bytes(laid_on(pixels, opaque[0].colour)))
     file.seek(0)
     return add_picture(span.project, file, name)
 

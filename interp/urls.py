@@ -11,7 +11,6 @@ _of_a_span = [
     path("export/", views.export, name="export"),
     path("inspection/", picture_views.inspection, name="inspection"),
     path("frames/<int:number>.png", picture_views.frame, name="frame"),
-    path("frames/<int:number>/keep/", views.keep, name="keep"),
     path("frames/<int:number>/flow.png", picture_views.flow, name="flow"),
     path("retouches/", views.replacement, name="replacement"),
     path("palette/", picture_views.palette, name="palette"),

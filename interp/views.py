@@ -16,8 +16,7 @@ from interp.engine.drawing import KeysError
 from interp.engine.timing import MOST_INBETWEENS
 from interp.export import Format
 from interp.forms import ExportForm, KeysForm, NameForm
-from interp.recipe import recipe_of
-from interp.spans import create_span, edits_of, keep_drawing, keep_replacement, spans_of, tell_viewers
+from interp.spans import create_span, edits_of, keep_replacement, spans_of, tell_viewers
 
 PAGE_SIZE = 60
 PICTURES_OFFERED = 240
@@ -90,16 +89,6 @@ def delete(request: HttpRequest, project: Project, span_id: int) -> HttpResponse
     async_to_sync(tell_viewers)(span_id)
     messages.success(request, f"Deleted “{span.name}”. Its keys are still among the project’s pictures.")
     return redirect("interp:spans", project.pk)
-
-
-@requires(Role.EDITOR)
-@require_POST
-def keep(request: HttpRequest, project: Project, span_id: int, number: int) -> JsonResponse:
-    span = get_object_or_404(spans_of(project.pk), pk=span_id)
-    # The animator means the drawing that they are looking at.
-    if [request.GET.get("v")] != recipe_of(span).digests[number:][:1]:
-        return _refusal("That drawing has just changed. Try again.")
-    return JsonResponse({"picture": keep_drawing(span, number).sha256})
 
 
 @requires(Role.EDITOR)

@@ -72,10 +72,10 @@ def fit_spans(cut: Cut, document: Document) -> list[str]:
     used = {link.pk for link in chosen.values()}
     discussed = {drawing.partition(".")[0] for drawing in cut.remarks.values_list("drawing", flat=True)}
     for link in (link for link in links if link.on_sheet and link.pk not in used):
+        _tell(link.span_id)
         if has_work(link.span) or link.earlier or link.slug in discussed:
             cut.links.filter(pk=link.pk).update(on_sheet=False)
         else:
-            _tell(link.span_id)
             link.span.delete()
     _join(cut, document, chosen)
     return notes
@@ -118,11 +118,14 @@ def _update(link: Link, pair: Pair, name: str, keys: Keys) -> list[str]:
     Span.objects.filter(pk=span.pk).update(name=name, first=keys[0], last=keys[1])
     save_edit(span.pk, _patch(before, edits) | {"count": pair.inbetweens})
     _tell(span.pk)
-    if not dropped:
-        return []
-    return [
-        f"{name}: dropped {dropped} correction{'s' * (dropped > 1)} with no place on the new key. Undo restores all."
-    ]
+    notes = []
+    if dropped:
+        notes.append(
+            f"dropped {dropped} correction{'s' * (dropped > 1)} with no place on the new key. Undo restores all."
+        )
+    if edits.retouches and span.keys != keys:
+        notes.append("its retouched in-betweens still show the key as it was. Open the span to revert them.")
+    return [f"{name}: {note}" for note in notes]
 
 
 def _after_retake(link: Link, keys: Keys) -> tuple[Edits, int]:

@@ -9,6 +9,7 @@ from interp.engine.arrays import Floats
 
 MOST_INBETWEENS = 96
 FAVOUR = 0.3  # the share of the way that in-betweens keep to when they favour a key
+LAG = 1.7
 OVERSHOOT = 0.5  # how far past either key a drawing may go, as a share of the way
 
 
@@ -24,6 +25,11 @@ class Spacing(StrEnum):
     FAVOUR_A = "favour-a"
     FAVOUR_B = "favour-b"
     OVERSHOOT = "overshoot"
+
+
+class Following(StrEnum):
+    LATE = "late"
+    EARLY = "early"
 
 
 def chart(count: int, spacing: Spacing = Spacing.EVEN) -> list[float]:
@@ -57,7 +63,19 @@ def with_ticks_at(ticks: Sequence[float], fixed: Sequence[float]) -> list[float]
 
         for tick, time in zip(*linear_sum_assignment(np.subtract.outer(ticks, fixed) ** 2), strict=True):
             result[tick] = fixed[int(time)]
+    # Drawings are told apart by their times.
+    for index in range(len(result)):
+        step = 1e-6 if result[index] < 0.5 else -1e-6
+        while result[index] in (0, 1, *result[:index]):
+            result[index] = round(result[index] + step, 6)
     return result
+
+
+def own_times(times: Sequence[float], own: Sequence[float] | Following) -> list[float]:
+    """A part's time on each drawing, keys included. A chart for another number of in-betweens keeps its shape."""
+    if isinstance(own, Following):
+        return [t if not 0 < t < 1 else t**LAG if own == Following.LATE else 1 - (1 - t) ** LAG for t in times]
+    return list(np.interp(np.linspace(0, 1, len(times)), np.linspace(0, 1, len(own) + 2), [0, *own, 1]).tolist())
 
 
 def carried(times: Floats, offsets: Floats, t: float) -> Floats:

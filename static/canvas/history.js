@@ -37,6 +37,13 @@ export class History {
     this.#commit(change);
   }
 
+  /** @param {Change} change One that was refused, and so has nothing to undo. */
+  forget(change) {
+    const index = this.#steps.done.findLastIndex(([, made]) => JSON.stringify(made) === JSON.stringify(change));
+    if (index >= 0) this.#steps.done.splice(index, 1);
+    sessionStorage.setItem(this.#name, JSON.stringify(this.#steps));
+  }
+
   undo() {
     this.#step(this.#steps.done, this.#steps.undone);
   }

@@ -152,6 +152,7 @@ export class Cut {
       answer = await post(`${this.#setup.url}act/`, action);
     } catch (error) {
       toastError(error);
+      if (action.changes) this.history.forget(action.changes);
     }
     this.#waiting.shift();
     this.#take(answer?.state ?? this.state);

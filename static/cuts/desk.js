@@ -179,7 +179,7 @@ export class Desk {
 
   async openSpan() {
     await this.cut.settled();
-    if (this.span) location.assign(this.span.url);
+    if (this.span) location.assign(`${this.span.url}${this.drawing?.number ? `#${this.drawing.number}` : ""}`);
   }
 
   cancel() {

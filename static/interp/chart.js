@@ -9,7 +9,6 @@ import { parse, spell } from "./fractions.js";
 const [WIDTH, LINE, MARGIN] = [240, 44, 10];
 const SNAP = 2.5; // CSS pixels
 const SNAPS = [1 / 2, 1 / 3, 2 / 3, 1 / 4, 3 / 4, 1 / 8, 7 / 8, 1 / 6, 5 / 6, 3 / 8, 5 / 8, 1 / 16, 15 / 16];
-const LAG = 1.7;
 
 /**
  * @param {string} tag
@@ -56,19 +55,22 @@ export class Chart {
     this.#typed.addEventListener("keydown", ({ key }) => key === "Enter" && this.#typed.blur());
     this.#subject.addEventListener("change", () => editor.invalidate());
     this.#spacing.addEventListener("change", () => editor.span.change({ spacing: this.#spacing.value, chart: [] }));
-    this.#partPreset.addEventListener("change", () => {
-      /** @type {Record<string, ((t: number) => number) | undefined>} */
-      const curves = { lag: (t) => t ** LAG, lead: (t) => 1 - (1 - t) ** LAG };
-      const curve = curves[this.#partPreset.value];
-      const ticks = this.#whole.map((t) => (curve && t > 0 && t < 1 ? curve(t) : t));
-      editor.span.change({ part_charts: { [this.#subject.value]: curve ? ticks : null } });
-    });
+    this.#partPreset.addEventListener("change", () =>
+      editor.span.change({ part_charts: { [this.#subject.value]: this.#partPreset.value || null } }),
+    );
   }
 
   refresh() {
     const { span, player, setup, tools } = this.#editor;
     const names = tools.parts.names();
-    const drawn = JSON.stringify([this.#ticks, names, this.#subject.value, player.index, span.edits.retouches]);
+    const drawn = JSON.stringify([
+      this.#ticks,
+      names,
+      this.#subject.value,
+      player.index,
+      span.frames.map(({ retouch }) => retouch),
+      span.edits.part_charts,
+    ]);
     this.#spacing.value = span.edits.chart.length === span.edits.count ? "own" : span.edits.spacing;
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
@@ -79,7 +81,8 @@ export class Chart {
       this.#subject.replaceChildren(...choices.map(([id, name]) => new Option(name, id, false, id === part)));
     }
     find("#timing", HTMLElement).dataset.charted = part ? "part" : choices.length > 1 ? "whole" : "alone";
-    this.#partPreset.value = span.edits.part_charts[part] ? "own" : "same";
+    const own = span.edits.part_charts[part];
+    this.#partPreset.value = Array.isArray(own) ? "own" : (own ?? "");
     for (const control of [this.#typed, this.#spacing, this.#partPreset]) control.disabled = !setup.canEdit;
     if (document.activeElement !== this.#typed) this.#typed.value = this.#ticks.map(spell).join("  ");
     this.#draw();
@@ -92,14 +95,10 @@ export class Chart {
   }
 
   get #ticks() {
-    const [whole, own] = [this.#whole, this.#editor.span.edits.part_charts[this.#subject.value]];
-    if (this.#moved || !own) return this.#moved ?? whole;
-    // As on the server, a chart that was made for another number of in-betweens keeps its shape.
-    const stops = [0, ...own, 1];
-    return whole.map((_, n) => {
-      const place = ((n + 1) * (own.length + 1)) / (whole.length + 1);
-      return stops[Math.floor(place)] + (place % 1) * (stops[Math.ceil(place)] - stops[Math.floor(place)]);
-    });
+    const { edits, state, settled } = this.#editor.span;
+    const own = edits.part_charts[this.#subject.value];
+    const ahead = !settled && Array.isArray(own) && own.length === edits.count ? own : null;
+    return this.#moved ?? ahead ?? state?.partTimes[this.#subject.value]?.slice(1, -1) ?? this.#whole;
   }
 
   /** @param {number} t */
@@ -172,7 +171,7 @@ export class Chart {
       const free = Math.min(Math.max(before[index] + (clientX - event.clientX) * perPixel, -0.5), 1.5);
       const snapped = shiftKey ? undefined : SNAPS.find((each) => Math.abs(each - free) < SNAP * perPixel);
       const t = Number((snapped ?? free).toFixed(snapped ? 6 : 3));
-      if (t !== 0 && t !== 1) this.#moved = before.with(index, t);
+      if (![0, 1, ...before.toSpliced(index, 1)].includes(t)) this.#moved = before.with(index, t);
       this.#editor.invalidate();
     };
     /** @param {Event} last */

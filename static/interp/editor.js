@@ -46,6 +46,8 @@ const ONION_SKINS = [
   [1, [0.05, 0.65, 0.35, 0.42]],
 ];
 
+const OFF_SHEET = "The cut’s sheet no longer uses this span, so what you do here will not show in the cut.";
+
 export class Editor {
   /** @type {ToolName} */
   toolName = "anchors";
@@ -205,6 +207,8 @@ export class Editor {
   #begin(state) {
     this.#hasBegun = true;
     this.view.fit(state.bounds);
+    // A cut names the in-between that it was opened from.
+    if (/^#\d+$/.test(location.hash)) return this.player.show(Number(location.hash.slice(1)));
     // A span that nobody has worked on opens in motion. One in progress opens ready for the next correction.
     if (state.revision === 0 && !matchMedia("(prefers-reduced-motion)").matches) this.player.togglePlay();
   }
@@ -215,7 +219,7 @@ export class Editor {
     this.#panel.refresh();
     this.#commands.refreshButtons();
     const gone = span.link === "closed" ? "This span was deleted, or you are no longer a member of its project." : "";
-    write(find("#problem", HTMLElement), gone || span.failure);
+    write(find("#problem", HTMLElement), gone || span.failure || (span.state?.offSheet ? OFF_SHEET : ""));
     find("#waiting", HTMLElement).hidden = Boolean(span.state || span.failure || gone);
     if (!span.state) return;
     const others = [...this.tools.compare.pictures(span.state), ...panes.flatMap(({ frame }) => frame.url ?? [])];

@@ -1,11 +1,11 @@
 // A chart's times as animators write them.
 
-const DENOMINATORS = [2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 27, 32, 64];
+const DENOMINATORS = [2, 3, 4, 6, 8, 9, 12, 16, 27, 32, 64];
 
 /** @param {number} t */
 export function spell(t) {
   const below = DENOMINATORS.find((each) => Math.abs(t * each - Math.round(t * each)) < 1e-4);
-  return below ? `${Math.round(t * below)}/${below}` : `${Number((100 * t).toFixed(1))}%`;
+  return below && t > 0 && t < 1 ? `${Math.round(t * below)}/${below}` : `${Number((100 * t).toFixed(1))}%`;
 }
 
 /**

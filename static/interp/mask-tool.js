@@ -61,8 +61,9 @@ export class MaskTool {
     return trace(at, outline, at.slack / 3, redraw, (kept) => {
       this.#lasso = null;
       const drawn = kept && outline.some((point) => distance(point, at.point) > at.slack / 2);
-      this.#selected = drawn ? newId() : (under?.[0] ?? "");
-      if (drawn) span.change({ masks: { [this.#selected]: { outline, side, kind: this.#kind.value } } });
+      // A new mask is not left selected, or choosing the next one's kind would change it.
+      this.#selected = drawn ? "" : (under?.[0] ?? "");
+      if (drawn) span.change({ masks: { [newId()]: { outline, side, kind: this.#kind.value } } });
       this.#editor.invalidate();
     });
   }

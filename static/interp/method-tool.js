@@ -4,7 +4,6 @@ import { INK } from "../canvas/overlay.js";
 import { trace } from "../canvas/tracing.js";
 import { find, write } from "../js/dom.js";
 import { newId, without } from "./edits.js";
-import { nearestInbetween } from "./geometry.js";
 
 /** @import { Touchpoint } from "../canvas/pointer.js" */
 /** @import { Editor } from "./editor.js" */
@@ -29,7 +28,7 @@ export class MethodTool {
   constructor(editor) {
     this.#editor = editor;
     this.#own.addEventListener("change", () => {
-      const chosen = this.#own.value ? { [newId()]: { t: editor.frame.t, method: this.#own.value } } : {};
+      const chosen = this.#own.value ? { [newId()]: { place: this.#place, method: this.#own.value } } : {};
       editor.span.change({ drawing_methods: { ...without(this.#here(editor.span.edits.drawing_methods)), ...chosen } });
     });
   }
@@ -57,9 +56,9 @@ export class MethodTool {
     const { span, player } = this.#editor;
     player.stop();
     if (!span.state || player.onKey) return null;
-    const [t, radius] = [this.#scope.value === "all" ? null : this.#editor.frame.t, this.#radius(span.state)];
+    const [place, radius] = [this.#scope.value === "all" ? null : this.#place, this.#radius(span.state)];
     /** @type {Area} */
-    const stroke = { t, points: [], radius, method: at.removing ? "auto" : this.#brush.value };
+    const stroke = { place, points: [], radius, method: at.removing ? "auto" : this.#brush.value };
     [this.#stroke, this.#hovered] = [stroke, null];
     const redraw = () => this.#editor.invalidate("handles");
     return trace(at, stroke.points, radius / 3, redraw, (kept) => {
@@ -86,17 +85,22 @@ export class MethodTool {
     const { span, player } = this.#editor;
     this.#own.disabled = player.onKey;
     this.#own.value = Object.values(this.#here(span.edits.drawing_methods)).at(-1)?.method ?? "";
-    write(find("#method [value=auto]", HTMLElement), `Automatic: ${METHOD_NAMES[span.state?.automatic ?? "mesh"]}`);
+    write(find("#method [value=auto]", HTMLElement), `Auto: ${span.state?.automatic === "film" ? "FILM" : "mesh"}`);
+  }
+
+  get #place() {
+    return this.#editor.player.index / this.#editor.player.last;
   }
 
   /**
    * Those marks that apply to the drawing on show.
-   * @template {{ t: number | null }} Mark
+   * @template {{ place: number | null }} Mark
    * @param {Record<string, Mark>} marks
    */
   #here(marks) {
-    const { frame, span } = this.#editor;
-    const applies = (/** @type {Mark} */ { t }) => t === null || nearestInbetween(span.frames, t).t === frame.t;
+    const { index, last } = this.#editor.player;
+    const applies = (/** @type {Mark} */ { place }) =>
+      place === null || Math.min(Math.max(Math.round(place * last), 1), last - 1) === index;
     return Object.fromEntries(Object.entries(marks).filter(([, mark]) => applies(mark)));
   }
 

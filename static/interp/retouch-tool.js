@@ -10,14 +10,12 @@ import { css, Palette } from "./palette.js";
 
 /** @import { Touchpoint } from "../canvas/pointer.js" */
 /** @import { Editor } from "./editor.js" */
-/** @import { Frame, Patch, Stroke, Tool } from "./types.js" */
+/** @import { Stroke, Tool } from "./types.js" */
 
 /** @implements {Tool} */
 export class RetouchTool {
   /** @type {Map<string, { t: number, stroke: Stroke, saved: boolean }>} Strokes that the picture does not show yet. */
   #wet = new Map();
-  /** Strokes are saved in order, though the first waits for its drawing to be kept. */
-  #saving = Promise.resolve();
   /** @type {Touchpoint | null} */
   #hovered = null;
   #form = find("#retouching", HTMLFormElement);
@@ -30,6 +28,11 @@ export class RetouchTool {
   constructor(editor) {
     this.#editor = editor;
     this.#palette = new Palette(`${editor.setup.address}palette/`);
+    // The arrows go back to stepping through the drawings.
+    this.#form.addEventListener(
+      "change",
+      () => this.#form.matches(":hover") && find(":checked", HTMLElement, this.#form).blur(),
+    );
     this.#file.addEventListener("change", () => {
       const [file] = this.#file.files ?? [];
       if (file) this.#replace(file).catch(toastError);
@@ -67,23 +70,19 @@ export class RetouchTool {
     const tool = at.eraser ? "eraser" : String(new FormData(this.#form).get("tool"));
     /** @type {Stroke} */
     const stroke = { retouch: "", tool, points: [], width: this.#width.valueAsNumber, colour: this.#palette.colour };
-    const [id, wet, number] = [newId(), { t: frame.t, stroke, saved: false }, player.index];
+    const [id, wet] = [newId(), { t: frame.t, stroke, saved: false }];
     this.#wet.set(id, wet);
     this.#hovered = null;
-    const save = async () => {
-      const [retouch, patch] = await this.#retouchOf(frame, number);
-      span.change({ ...patch, strokes: { [id]: { ...stroke, retouch } } });
-      wet.saved = true;
-    };
     const redraw = () => this.#editor.invalidate("handles");
     return trace(at, stroke.points, Math.max(1.5 / view.scale, 0.5), redraw, (kept) => {
       if (tool === "fill") stroke.points.length = 1;
-      if (!kept) this.#wet.delete(id);
-      else
-        this.#saving = this.#saving.then(save).catch((error) => {
-          this.#wet.delete(id);
-          toastError(error);
-        });
+      const existing = Object.entries(span.edits.retouches).find(([, { t }]) => t === frame.t)?.[0];
+      stroke.retouch = existing ?? newId();
+      // A retouch that names no picture begins from the drawing as the studio has it.
+      const begun = existing ? {} : { retouches: { [stroke.retouch]: { t: frame.t } } };
+      if (kept) span.change({ ...begun, strokes: { [id]: stroke } });
+      else this.#wet.delete(id);
+      wet.saved = true;
       this.#editor.invalidate();
     });
   }
@@ -102,8 +101,8 @@ export class RetouchTool {
   refresh() {
     const { span, frame, artwork } = this.#editor;
     this.#palette.load();
-    if (span.settled && artwork.textures.has(frame.url))
-      for (const [id, { saved }] of this.#wet) if (saved) this.#wet.delete(id);
+    const shown = span.settled && artwork.textures.has(frame.url);
+    for (const [id, { saved }] of this.#wet) if (saved && (shown || !(id in span.edits.strokes))) this.#wet.delete(id);
   }
 
   /** Hand the drawing on show back to the mesh. */
@@ -132,20 +131,6 @@ export class RetouchTool {
     const { picture } = await post(`${setup.address}retouches/`, form);
     const id = frame.retouch ?? newId();
     span.change({ retouches: { [id]: { t: frame.t, picture } }, strokes: this.#withoutStrokes(id) });
-  }
-
-  /**
-   * The id of a frame's retouch, and the patch that makes it if there is none yet.
-   * @param {Frame} frame
-   * @param {number} number
-   * @returns {Promise<[string, Patch]>}
-   */
-  async #retouchOf({ t, url }, number) {
-    const { span, setup } = this.#editor;
-    const existing = () => Object.entries(span.edits.retouches).find(([, each]) => each.t === t)?.[0];
-    const kept = existing() ? null : await post(`${setup.address}frames/${number}/keep/?${url?.split("?")[1]}`);
-    const id = existing() ?? newId();
-    return [id, existing() ? {} : { retouches: { [id]: { t, picture: kept.picture } } }];
   }
 
   /** @param {string} id */

@@ -136,6 +136,7 @@ export class Span {
     if (message.type === "saved") {
       for (const edit of this.#ahead) if (edit.id === message.id) edit.revision = message.revision;
     } else if (message.type === "refused") {
+      for (const { id, patch } of this.#ahead) if (id === message.id) this.history.forget(patch);
       this.#ahead = this.#ahead.filter(({ id }) => id !== message.id);
       toast(message.error, "error");
     } else {

@@ -20,7 +20,7 @@
 /** @typedef {{ first: Point[][], last: Point[][], depth: number, traced?: boolean }} Part Clicks, strokes and lassos on each key. */
 /** @typedef {{ side: number, points: Point[], radius: number, amount: number }} Stiffness */
 /** @typedef {{ retouch: string, tool: string, points: Point[], width: number, colour: number[] }} Stroke */
-/** @typedef {{ t: number | null, points: Point[], radius: number, method: string }} Area */
+/** @typedef {{ place: number | null, points: Point[], radius: number, method: string }} Area */
 
 /**
  * @typedef {object} Edits
@@ -38,12 +38,12 @@
  * @property {boolean} find_parts
  * @property {Record<string, Part>} parts
  * @property {Record<string, Stiffness>} stiffness
- * @property {Record<string, number[]>} part_charts
+ * @property {Record<string, number[] | string>} part_charts
  * @property {Record<string, { outline: Point[], side: number | null, kind: string }>} masks
  * @property {Record<string, { t: number, picture: string }>} retouches
  * @property {Record<string, Stroke>} strokes
  * @property {string} method
- * @property {Record<string, { t: number, method: string }>} drawing_methods
+ * @property {Record<string, { place: number, method: string }>} drawing_methods
  * @property {Record<string, Area>} areas
  */
 
@@ -94,6 +94,8 @@
  * @property {Record<string, Part>} parts Those in use, found or cut.
  * @property {Record<string, number | null>} confidenceOf
  * @property {Box} bounds
+ * @property {boolean} offSheet It belongs to a cut whose sheet no longer uses it.
+ * @property {Record<string, number[]>} partTimes
  * @property {string} automatic The method that the studio would choose.
  * @property {string[]} flows For each drawing, the picture of the motion that FILM adds.
  * @property {string} inspection

@@ -76,10 +76,10 @@ def test_a_bad_key_is_named_with_the_cause(keys, content, cause):
 
 
 @pytest.mark.parametrize(
-    "words", ["--count 0", "--count 97", "--at 1.5", "--at nan", "--at 1/0", "--at 0.5 --spacing even"]
+    "words", ["--count 0", "--count 97", "--at 1.6", "--at nan", "--at 1/0", "--at 0.5 --spacing even"]
 )
 def test_impossible_timing_is_refused(keys, words):
-    with pytest.raises(CommandError, match=r"1 to 96|from 0 to 1|no --spacing"):
+    with pytest.raises(CommandError, match=r"1 to 96|from -0.5 to 1.5|no --spacing"):
         inbetween(keys, *words.split())
 
 

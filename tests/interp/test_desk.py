@@ -43,7 +43,7 @@ def test_timing_and_arcs(studio, page):
     page.mouse.move(tick["x"] - 22, tick["y"] + 5, steps=3)
     page.mouse.up()
     editing.settle()
-    expect(page.get_by_label("Times")).to_have_value("1/8  1/2  11/10")
+    expect(page.get_by_label("Times")).to_have_value("1/8  1/2  110%")
 
     editing.show("In-between 2")
     page.mouse.click(*editing.at((240, 300)))

@@ -25,13 +25,14 @@ def test_a_figure_is_left_to_the_mesh(recipe):
 
 
 def test_a_drawings_own_method_stays_with_it_when_the_chart_changes(recipe):
-    chosen = {"method": "film", "drawing_methods": {"a": {"t": 1 / 6, "method": "mesh"}}}
+    chosen = {"method": "film", "drawing_methods": {"a": {"place": 1 / 6, "method": "mesh"}}}
     assert methods(recipe(**chosen)) == ["mesh", "film", "film", "film", "film"]
+    assert methods(recipe(**chosen, spacing="halves-out")) == methods(recipe(**chosen))
     assert methods(recipe(**chosen, count=2)) == ["mesh", "film"]
 
 
 def test_a_painted_area_changes_only_its_drawing_and_only_there(recipe):
-    mesh, painted = recipe(), recipe(areas={"a": LEFT | {"t": 0.5, "method": "film"}})
+    mesh, painted = recipe(), recipe(areas={"a": LEFT | {"place": 0.5, "method": "film"}})
     assert methods(painted) == ["mesh", "mesh", "both", "mesh", "mesh"]
     assert [a == b for a, b in zip(mesh.digests, painted.digests, strict=True)] == [n != 3 for n in range(7)]
     differs = (mesh.draw(3) != painted.draw(3)).any(2)

@@ -21,7 +21,6 @@ ROUTES = {
     "export": ("post", Role.VIEWER, ()),
     "inspection": ("get", Role.VIEWER, ()),
     "frame": ("get", Role.VIEWER, (1,)),
-    "keep": ("post", Role.EDITOR, (1,)),
     "replacement": ("post", Role.EDITOR, ()),
     "flow": ("get", Role.VIEWER, (0,)),
     "palette": ("get", Role.VIEWER, ()),

@@ -11,11 +11,16 @@ from interp.edits import EditError, Edits
 from interp.engine.painting import Dab, painted, palette_of
 from interp.frames import draw
 from interp.recipe import recipe_of
-from interp.spans import create_span, keep_drawing, save_edit, split_edits, with_key_replaced
+from interp.spans import create_span, drawing_at, keep_drawing, save_edit, split_edits, with_key_replaced
 from tests.interp.doll import GREEN, doll
 from tests.interp.drawings import BLUE, INK, RED, STAND, YELLOW, ball, character, colours, line_error, paper
 
 ACROSS = [(100, 150), (300, 150)]
+
+
+def middle_of(span):
+    recipe = recipe_of(span)
+    return keep_drawing(span, 0.5, drawing_at(recipe, recipe.times[3]))
 
 
 def test_a_two_valued_drawing_gains_no_colour():
@@ -61,9 +66,7 @@ def test_the_palette_has_the_paints_and_no_blends():
 
 def test_solving_again_leaves_a_retouch_as_it_is(span):
     stroke = {"retouch": "r", "tool": "brush", "points": ACROSS, "colour": RED}
-    save_edit(
-        span.pk, {"retouches": {"r": {"t": 0.5, "picture": keep_drawing(span, 3).sha256}}, "strokes": {"s": stroke}}
-    )
+    save_edit(span.pk, {"retouches": {"r": {"t": 0.5, "picture": middle_of(span).sha256}}, "strokes": {"s": stroke}})
     span.refresh_from_db()
     retouched, digests = draw(span, 3), recipe_of(span).digests
     anchor = {"side": 0, "point": (240, 100), "places": [(1 / 3, 280, 120)]}
@@ -89,6 +92,30 @@ def test_a_replacement_of_another_size_is_refused(span, editor, client_for):
     assert span.project.pictures.count() == 2
 
 
+def test_a_flattened_replacement_is_refused_for_keys_on_transparency(span, editor, client_for):
+    file = io.BytesIO(png_bytes(ball(paper(), (90, 90), 20)))
+    assert "flattened" in client_for(editor).post(span.url("replacement"), {"file": file}).json()["error"]
+
+
+def test_undoing_the_first_stroke_spares_other_peoples():
+    stroke = {"retouch": "r", "tool": "brush", "points": ACROSS}
+    edits = Edits().patched(
+        {"retouches": {"r": {"t": 0.5, "picture": "0" * 64}}, "strokes": {"a": stroke, "b": stroke}}
+    )
+    undone = edits.patched({"retouches": {"r": None}, "strokes": {"a": None}})
+    assert (list(undone.retouches), list(undone.strokes)) == (["r"], ["b"])
+    assert not undone.patched({"retouches": {"r": None}, "strokes": {"b": None}}).retouches
+
+
+def test_masks_move_with_a_key_that_is_moved_on_its_paper():
+    edits = Edits().patched({"masks": {"m": {"outline": ACROSS}}})
+    moved, dropped = with_key_replaced(edits, 1, doll(), doll(x=30))
+    assert (dropped, {mask.side: mask.outline[0] for mask in moved.masks.values()}) == (
+        0,
+        {0: (100, 150), 1: (130, 150)},
+    )
+
+
 def test_a_retake_takes_the_marks_along_and_drops_those_on_what_is_gone():
     old, new = doll(ball=(50, 420)), doll(x=30)
     pins = {"head": {"first": (200, 62), "last": (1, 1)}, "ball": {"first": (50, 420), "last": (2, 2)}}
@@ -107,6 +134,6 @@ def test_a_breakdown_splits_the_span_without_changing_its_drawings(span, project
     before, after = split_edits(span, 3)
     assert before.times == pytest.approx([0, 1 / 9, 4 / 9, 1], abs=1e-4)
     assert (len(before.anchors), len(after.anchors), after.count) == (1, 0, 2)
-    second = create_span(project, keep_drawing(span, 3), span.last)
+    second = create_span(project, middle_of(span), span.last)
     second.edits = after.model_dump(mode="json")
     assert line_error(draw(second, 2), draw(span, 5)) < 0.5

@@ -65,6 +65,18 @@ def test_a_retouch_keeps_its_place_on_any_chart(seed):
     assert edits.times == sorted(edits.times)
 
 
+def test_two_ticks_at_one_time_are_still_two_drawings():
+    edits = Edits().patched({"count": 2, "chart": [0.3, 0.3], "retouches": {"r": {"t": 0.3, "picture": PICTURE}}})
+    assert [edits.retouch_at(t) for t in edits.times] == [None, "r", None, None]
+
+
+@pytest.mark.parametrize("spacing", ["even", "halves-out", "favour-b"])
+def test_a_late_part_is_late_on_any_chart(spacing):
+    edits = Edits().patched({"spacing": spacing, "part_charts": {"hair": "late", "hand": "early"}})
+    late, early = (np.array(edits.part_times[name][1:-1]) for name in ("hair", "hand"))
+    assert ((late < edits.times[1:-1]) & (edits.times[1:-1] < early)).all()
+
+
 def test_the_count_cannot_drop_a_retouch():
     edits = Edits().patched({"retouches": {name: {"t": t, "picture": PICTURE} for name, t in (("a", 0.2), ("b", 0.5))}})
     with pytest.raises(EditError, match="2 in-betweens are retouched"):

@@ -13,7 +13,7 @@ from interp.engine.drawing import KeysError
 from interp.engine.keys import make_sheets
 from interp.engine.matching import Matcher
 from interp.engine.motion import Motion
-from interp.engine.timing import MOST_INBETWEENS, Spacing, chart
+from interp.engine.timing import MOST_INBETWEENS, OVERSHOOT, Spacing, chart
 from interp.film import frames, weights
 from interp.film.methods import Method, method_for
 
@@ -21,14 +21,14 @@ PATTERN = "inbetween_[0-9][0-9][0-9][0-9].png"
 
 
 def _time(text: str) -> float:
-    """A share of the way, as 0.25 or 1/4."""
-    above, _, below = text.replace(",", ".").partition("/")
+    """A share of the way, as 0.25, 1/4 or 25%."""
+    above, _, below = text.replace(",", ".").replace("%", "/100").partition("/")
     try:
         share = float(above) / float(below or 1)
     except (ValueError, ZeroDivisionError):
         share = -1
-    if not 0 <= share <= 1:
-        raise ArgumentTypeError(f"“{text}” is not a number from 0 to 1, such as 0.25 or 1/4")
+    if not -OVERSHOOT <= share <= 1 + OVERSHOOT:
+        raise ArgumentTypeError(f"“{text}” is not a number from {-OVERSHOOT} to {1 + OVERSHOOT}, such as 0.25 or 1/4")
     return share
 
 
