@@ -46,7 +46,7 @@ function rowFor({ tag, count, options }) {
     why.textContent = options[select.selectedIndex].why;
     box.checked = true;
   };
-  /** @type {() => void} */
+  /** @type {() => Promise<void>} */
   const onclick = () => send("hierarchy/dismiss/", { tags: [tag] }).then(() => row.remove(), toastError);
   const row = make(
     "tr",

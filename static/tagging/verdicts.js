@@ -8,6 +8,7 @@
  * @property {string} name
  * @property {boolean} blind A second opinion, which is not shown the first.
  * @property {number} reviews
+ * @property {boolean} tagged Someone has given it all its tags, by review or import.
  * @property {Record<string, number>} verdicts The team's, by tag: 1 or -1.
  * @property {Record<string, [probability: number, said: boolean]>} suggestions
  */
@@ -39,8 +40,8 @@ export class Verdicts {
     const having = known.reach(this.#named("yes"), "parents");
     const settled = new Set([...having, ...known.reach(this.#named("no"), "children")]);
     const open = [...this.guesses].filter(([name]) => !settled.has(name)).sort((a, b) => b[1][0] - a[1][0]);
-    // What a person has already passed over is listed, but not ticked for them a second time.
-    const fresh = card.blind || !card.reviews;
+    // What a person has already passed over is listed, but not ticked, or one Enter would overrule them.
+    const fresh = card.blind || !card.tagged;
     this.suggested = open.filter(([, [, said]]) => said && fresh).map(([name]) => name);
     const maybes = open.filter(([, [probability, said]]) => (said ? !fresh : probability >= WORTH_LISTING));
     for (const name of this.suggested) this.states.set(name, "suggested");

@@ -1,3 +1,5 @@
+import zipfile
+
 from playwright.sync_api import expect
 
 from tests.tagging.tiny import LINKS, swatch
@@ -85,3 +87,10 @@ def test_the_whole_loop_from_the_pages(studio, page, backbone, tmp_path):
         page.keyboard.press(key)
     page.get_by_role("link", name="See them in the library").click()
     expect(page.locator(".card.tagged")).to_have_count(3)
+
+    page.get_by_role("button", name="Export").click()
+    page.get_by_role("dialog").get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert b"lens flare" in archive.read(first.replace(".png", ".txt"))
