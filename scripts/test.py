@@ -24,7 +24,7 @@ def main() -> None:
         "mypy": [*python, "mypy"],
         "eslint": [npm, "run", "--silent", "lint"],
         "tsc": [npm, "run", "--silent", "types"],
-        "pytest": [*python, "pytest"],
+        "pytest": [*python, "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"],
     }
     failed = []
     for name, command in checks.items():

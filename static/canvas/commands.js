@@ -16,6 +16,8 @@ const NAMES = {
   Mod: MAC ? "⌘" : "Ctrl",
   ArrowLeft: "←",
   ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
   Comma: ",",
   Period: ".",
   Slash: "/",
