@@ -129,7 +129,7 @@ export class AnchorTool {
     if (this.#selected && this.#selected in frame.anchors) {
       const path = this.#held?.path ?? pathOf(span.frames, this.#selected);
       const line = smoothed(path).map(({ point }) => point);
-      overlay.lines([line], "#fff", 3.5);
+      if (!this.#held) overlay.lines([line], "#fff", 3.5);
       overlay.lines([line], INK.blue, 1.5);
       overlay.dots(
         path.map(({ point }) => point),

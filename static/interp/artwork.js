@@ -13,9 +13,7 @@ layout(location = 1) in vec2 rest;
 uniform mat3x2 toClip;
 uniform vec4 box;
 out vec2 uv;
-out vec2 at;
 void main() {
-  at = place;
   uv = (rest - box.xy) / box.zw;
   gl_Position = vec4(toClip * vec3(place, 1), 0, 1);
 }`;
@@ -23,15 +21,11 @@ void main() {
 const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
 uniform sampler2D picture;
-// With a negative alpha, the colour of plain paper.
 uniform vec4 tint;
-uniform vec2 frame;
 in vec2 uv;
-in vec2 at;
 out vec4 colour;
 void main() {
-  if (min(at.x, at.y) < 0.0 || at.x > frame.x || at.y > frame.y) discard;
-  colour = tint.a < 0.0 ? vec4(tint.rgb, 1) : texture(picture, uv, -0.5);
+  colour = texture(picture, uv, -0.5);
   if (tint.a > 0.0) {
     // An onion skin is as strong as the drawing is dark, so paper adds nothing.
     float dark = colour.a - dot(colour.rgb, vec3(0.3, 0.59, 0.11));
@@ -67,6 +61,8 @@ export class Artwork {
   #uniforms = {};
   /** @type {WebGLBuffer[]} */
   #buffers = [];
+  /** @type {WebGLTexture | null} */
+  #backdrop = null;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -101,8 +97,7 @@ export class Artwork {
     sizeCanvas(/** @type {HTMLCanvasElement} */ (gl.canvas), this.#view);
     gl.viewport(0, 0, gl.canvas.width, gl.canvas.height);
     gl.scissor(0, 0, gl.canvas.width, gl.canvas.height);
-    gl.clearColor(BACKDROP, BACKDROP, BACKDROP, 1);
-    gl.clear(gl.COLOR_BUFFER_BIT);
+    this.#fill(BACKDROP);
   }
 
   /**
@@ -123,8 +118,11 @@ export class Artwork {
     this.#shown[pane] = frame;
     const patch = dragOnly && view.isUpright && !before?.url && before?.t === frame.t;
     const box = patch ? movedBox(keys[frame.side].triangles, before.vertices, frame.vertices) : null;
-    const [left, top, right, bottom] = box
-      ? box.map((edge, n) => Math.round(edge * a + (n < 2 ? -1 : 1)) + (n % 2 ? y : x))
+    const [left, top, right, bottom] = view.isUpright
+      ? (box ?? [0, 0, ...this.#size]).map((edge, n) => {
+          const within = Math.min(Math.max(edge * a + (n < 2 ? -1 : 1), 0), this.#size[n % 2] * a);
+          return Math.round(within) + (n % 2 ? y : x);
+        })
       : [0, 0, width, height];
     const from = Math.max(left, Math.round(pane * view.paneWidth * across) + (pane ? PANE_GAP : 0));
     const to = Math.min(right, Math.round((pane + 1) * view.paneWidth * across));
@@ -135,8 +133,7 @@ export class Artwork {
     gl.uniformMatrix3x2fv(this.#uniforms.toClip, false, toClip);
     // Like the exact frame, leave out triangles that have folded over. The picture's y runs down.
     gl.frontFace(view.mirrored ? gl.CCW : gl.CW);
-    gl.uniform4f(this.#uniforms.tint, this.paper, this.paper, this.paper, -1);
-    this.#triangles(...quad([0, 0, ...this.#size]));
+    this.#fill(this.paper);
     const sheets = [...skins, { frame, tint: NO_TINT }];
     // Opaque paper would hide the skins, so there they go on top, as on a light table.
     if (!keys[frame.side].transparent) sheets.reverse();
@@ -153,7 +150,30 @@ export class Artwork {
       gl.uniform4fv(this.#uniforms.tint, NO_TINT);
       this.#figure(keys[frame.side], frame, box);
     }
+    if (!view.isUpright) this.#trim();
     gl.flush();
+  }
+
+  /** The scissors cut only upright, so around a turned frame the backdrop is painted back. */
+  #trim() {
+    const [gl, [width, height]] = [this.#gl, this.#size];
+    const far =
+      (2 * Math.hypot(this.#view.width, this.#view.height)) / this.#view.scale + Math.hypot(...this.#view.centre);
+    gl.bindTexture(gl.TEXTURE_2D, this.#backdrop);
+    gl.uniform4fv(this.#uniforms.tint, NO_TINT);
+    for (const [x, y] of [
+      [-2 * far, -far],
+      [width, -far],
+      [-far, -2 * far],
+      [-far, height],
+    ])
+      this.#triangles(...quad([x, y, 2 * far, 2 * far]));
+  }
+
+  /** @param {number} grey */
+  #fill(grey) {
+    this.#gl.clearColor(grey, grey, grey, 1);
+    this.#gl.clear(this.#gl.COLOR_BUFFER_BIT);
   }
 
   /**
@@ -245,9 +265,11 @@ export class Artwork {
     gl.linkProgram(program);
     gl.useProgram(program);
     for (const name of ["toClip", "box", "tint"]) this.#uniforms[name] = gl.getUniformLocation(program, name);
-    gl.uniform2fv(gl.getUniformLocation(program, "frame"), this.#size);
     for (const feature of [gl.BLEND, gl.SCISSOR_TEST, gl.CULL_FACE]) gl.enable(feature);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.bindTexture(gl.TEXTURE_2D, (this.#backdrop = gl.createTexture()));
+    const grey = new Uint8Array([BACKDROP, BACKDROP, BACKDROP, 1].map((level) => Math.round(255 * level)));
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, grey);
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     this.#buffers = [0, 1].map((attribute) => {
       const buffer = gl.createBuffer();
