@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from asgiref.sync import sync_to_async
 from django.contrib.auth.models import User
@@ -13,6 +15,10 @@ from tests.sockets import Socket
 from tests.studio import PASSWORD, Studio, chromium
 
 expect.set_options(timeout=60_000)
+
+if "PYTEST_XDIST_WORKER" in os.environ and hasattr(os, "SCHED_IDLE"):
+    # A studio's workers run only on idle cores, so the tests beside them would starve them unless all are alike.
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 @pytest.fixture(autouse=True)
