@@ -120,3 +120,26 @@ def test_searches_agree_with_python_on_random_expressions():
         query = expression(3)
         wanted = [eval(query, {name: column[row] for name, column in flags.items()}) for row in range(8)]
         assert evaluate(query, flags, flags.get, 8).tolist() == wanted, query
+
+
+def test_changes_reverted_out_of_order_leave_nothing_behind(me, pictures):
+    changes = [me.give("hat", pictures[0]), me.give("hat", no=[pictures[0]])]
+    for change in changes:
+        me.post("revert", change)
+    assert me.tags(pictures[0]) == set()
+
+
+def test_a_confirmed_tag_outlasts_a_revert_of_the_first(me, pictures):
+    first, _ = me.give("hat", pictures[0]), me.give("hat", pictures[0])
+    me.post("revert", first)
+    assert me.tags(pictures[0]) == {"hat"}
+
+
+def test_a_merge_cannot_be_reverted_from_under_a_later_one(me, pictures):
+    for tag, picture in zip(("aa", "bb", "cc"), pictures, strict=False):
+        me.give(tag, picture)
+    first, second = me.edit("merge", "aa", "bb")["change"], me.edit("merge", "bb", "cc")["change"]
+    assert "later change" in me.refused("revert", first)
+    for change in (second, first):
+        me.post("revert", change)
+    assert me.tags(pictures[0]) == {"aa"}

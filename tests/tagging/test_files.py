@@ -7,8 +7,9 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
+from animestudio import archives
 from tagging.engine.basics import TaggingError
-from tagging.engine.files import sidecars, tables
+from tagging.engine.files import gathering, sidecars, tables
 from tagging.engine.files.text import write_rows
 from tagging.engine.names import spaced, tidy
 from tests.tagging.tiny import swatch
@@ -123,3 +124,33 @@ def test_tags_alone_find_their_pictures_and_never_overrule_a_person(me, pictures
     result = me.drop({"p0.txt": "hat, smile", "tags.csv": "file,tags\np1,hat\nlost.png,hat"})
     assert [me.tags(picture) for picture in pictures[:2]] == [{"smile"}, {"hat"}]
     assert result["problems"] == ["The tags for lost.png were left out: no picture has that name."]
+
+
+@pytest.mark.parametrize(
+    ("text", "tags"),
+    [
+        ("file,label,tags\np.png,good,cat dog", {"cat", "dog"}),
+        ('File;Tags\np.png;"long hair; smile"\nq.png;blue eyes', {"long_hair", "smile"}),
+        ("file,tags\np.png,steins;gate\nq.png,cat\nr.png,dog", {"steins;gate"}),
+    ],
+)
+def test_the_right_column_is_split_in_the_right_places(text, tags):
+    assert set(tables.tag_table(text, "t.csv")[0].tags) == tags
+
+
+@pytest.mark.parametrize("header", ["file,tags,,", "file,tag,tag,tag"])
+def test_tags_in_further_columns_are_never_dropped_silently(header):
+    with pytest.raises(TaggingError, match=r"more cells|more than one"):
+        tables.tag_table(f"{header}\np.png,cat,dog,bird", "t.csv")
+
+
+def test_a_teams_own_status_column_hides_no_link():
+    assert tables.relations("child,parent,status\ncat,animal,approved", "h.csv").links == [("cat", "animal")]
+
+
+def test_a_row_for_another_folder_does_not_tag_its_namesake(tmp_path):
+    (tmp_path / "1.png").touch()
+    with archives.open_members([("a/1.png", tmp_path / "1.png")]) as members:
+        gathered = gathering.gather(members)
+    gathered.add_rows(tables.tag_table("file,tags\na/1.png,cat\nb/1.png,dog", "t.csv"))
+    assert (list(gathered.pictures[0].tags), len(gathered.problems)) == (["cat"], 1)

@@ -51,9 +51,22 @@ class Gathered:
 
     def add_rows(self, rows: Iterable[TagRow]) -> None:
         finder = Finder((found.member.path, place) for place, found in enumerate(self.pictures))
-        for row in rows:
-            places = finder.find(row.file)
-            if len(places) > 1:
+        matched = [(row, finder.find(row.file)) for row in rows]
+
+        def agreement(row: TagRow, place: int) -> tuple[int, bool]:
+            """For how many folders the two paths agree, and whether they then differ."""
+            own, given = (_folded(path).parts[-2::-1] for path in (str(self.pictures[place].member.path), row.file))
+            same = [a == b for a, b in zip(own, given, strict=False)]
+            return [*same, False].index(False), not all(same)
+
+        deepest: defaultdict[int, int] = defaultdict(int)
+        for row, places in matched:
+            for place in places:
+                deepest[place] = max(deepest[place], agreement(row, place)[0])
+        for row, places in matched:
+            if len(places) == 1 and (found := agreement(row, places[0]))[1] and found[0] < deepest[places[0]]:
+                self.problems.append(f"{row.file} is not among these pictures, though another folder has that name.")
+            elif len(places) > 1:
                 self.problems.append(f"{row.file} could be any of {len(places)} pictures. Give its folder too.")
             elif not places:
                 self.strays.append(row)

@@ -57,7 +57,13 @@ def _separator(cells: list[str], files: list[str]) -> str:
     # A few tags hold one of these themselves, as ";d" and "steins;gate" do, so the cells vote.
     for mark in ";|":
         marked = [bool(re.search(rf"\w ?[{mark}] ?\w", re.sub(r" [;|]\S", "", cell))) for cell in cells]
-        if sum(marked) > sum(bool(re.search("[ ,]", cell)) for cell, has in zip(cells, marked, strict=True) if not has):
+        against = sum(bool(re.search("[ ,]", cell)) for cell, has in zip(cells, marked, strict=True) if not has)
+        # One bare mark among several rows is a tag's own.
+        lone = len(cells) > 2 and sum(cell.count(mark) for cell in cells) == 1
+        plainly = any(
+            f"{mark} " in cell and re.fullmatch(rf"[\w {mark}]+", cell) and f" {mark}" not in cell for cell in cells
+        )
+        if plainly or (sum(marked) > against and not lone):
             return rf"[{mark},\r\n]"
     commas = sum("," in cell or "、" in cell for cell in cells)
     spaced = [cell for cell in cells if " " in cell and "," not in cell and "、" not in cell]
@@ -87,9 +93,12 @@ def relations(text: str, name: str, *, aliases: bool | None = None) -> Relations
     found = Relations()
     for number, row in rows:
         first, second = (tidy(str(row.get(column) or "")) for column in columns)
-        if str(row.get("status") or "active").lower() != "active" or not second:  # A root may be listed alone.
+        status = row.get("status") if columns[0] == "antecedent_name" else None
+        if str(status or "active").lower() != "active" or not second:  # A root may be listed alone.
             continue
         try:
+            if not is_json and any(", " in row[column] for column in columns):
+                raise TaggingError("A cell holds several tags. Give each a row of its own.")
             pair = checked(first), checked(second)
         except TaggingError as error:
             raise TaggingError(f"{name}, {'record' if is_json else 'line'} {number}: {error}") from None

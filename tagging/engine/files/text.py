@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
@@ -40,19 +40,23 @@ def json_records(text: str, name: str) -> list[dict[str, Any]]:
 
 
 def table(
-    text: str, name: str, columns: Mapping[str, Collection[str]], needed: Collection[str]
+    text: str, name: str, columns: Mapping[str, Sequence[str]], needed: Collection[str]
 ) -> list[tuple[int, dict[str, str]]] | None:
     """Each row's line number and cells, by our name for the column, or None if no header has the `needed` columns.
 
-    `columns` gives the headings that each may go by. A title above the header and empty rows are passed over.
+    `columns` gives each one's headings, best first. A title above the header and empty rows are passed over.
     """
-    ours = {heading: column for column, headings in columns.items() for heading in headings}
     lines = io.StringIO(text, newline="").readlines()
     for start, line in enumerate(lines[:_HEADER_WITHIN]):
         for delimiter in ",;\t|":
-            headings = (re.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in line.split(delimiter))
+            # A spreadsheet pads the header out to its longest row.
+            cells = line.rstrip(f"{delimiter} \r\n").split(delimiter)
+            headings = [re.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in cells]
+            ours = {next((h for h in known if h in headings), None): column for column, known in columns.items()}
             header = [ours.get(heading, "") for heading in headings]
             if set(needed) <= set(header):
+                if twice := [column for column in needed if header.count(column) > 1]:
+                    raise TaggingError(f"{name} has more than one “{twice[0]}” column. Put them in one.")
                 return list(_rows(lines[start + 1 :], start + 1, delimiter, header, name))
     return None
 
