@@ -41,7 +41,8 @@ def _of_solved_span(view: Callable[..., HttpResponse]) -> View:
     def checked(request: HttpRequest, project: Project, span_id: int, **kwargs: Any) -> HttpResponse:
         span = get_object_or_404(spans_of(project.pk), pk=span_id)
         recipe = recipe_of(span)
-        recipe = recipe.versions.get(request.GET.get("as", ""), recipe)
+        if "as" in request.GET:
+            recipe = recipe.versions.get(request.GET["as"], recipe)
         # The editor keeps what it fetched by address, so an address must never give another edit's picture.
         if request.GET.get("v") not in (
             None,

@@ -22,7 +22,7 @@ PAGE_SIZE = 60
 PICTURES_OFFERED = 240
 
 
-def _refusal(message: object) -> JsonResponse:
+def refusal(message: object) -> JsonResponse:
     return JsonResponse({"error": str(message)}, status=400)
 
 
@@ -42,11 +42,11 @@ def spans(request: HttpRequest, project: Project) -> HttpResponse:
 def create(request: HttpRequest, project: Project) -> JsonResponse:
     form = KeysForm(project, request.POST)
     if not form.is_valid():
-        return _refusal("Choose two of this project’s pictures as the keys.")
+        return refusal("Choose two of this project’s pictures as the keys.")
     try:
         return JsonResponse({"url": create_span(project, **form.cleaned_data).get_absolute_url()})
     except (KeysError, PictureError) as error:
-        return _refusal(error)
+        return refusal(error)
 
 
 @requires(Role.VIEWER)
@@ -96,11 +96,11 @@ def delete(request: HttpRequest, project: Project, span_id: int) -> HttpResponse
 def replacement(request: HttpRequest, project: Project, span_id: int) -> JsonResponse:
     span, file = get_object_or_404(spans_of(project.pk), pk=span_id), request.FILES.get("file")
     if file is None:
-        return _refusal("Send one picture, in the field “file”.")
+        return refusal("Send one picture, in the field “file”.")
     try:
         return JsonResponse({"picture": keep_replacement(span, file, file.name or "").sha256})
     except (EditError, PictureError) as error:
-        return _refusal(error)
+        return refusal(error)
 
 
 @requires(Role.VIEWER)
@@ -108,7 +108,7 @@ def replacement(request: HttpRequest, project: Project, span_id: int) -> JsonRes
 def export(request: HttpRequest, project: Project, span_id: int) -> JsonResponse:
     span, form = get_object_or_404(project.spans, pk=span_id), ExportForm(request.POST)
     if not form.is_valid():
-        return _refusal(f"The format must be one of: {', '.join(Format)}.")
+        return refusal(f"The format must be one of: {', '.join(Format)}.")
     kind = Format(form.cleaned_data["format"])
     # The job takes the edits as they are now, so that later ones do not change what was asked for.
     params = {
@@ -121,5 +121,5 @@ def export(request: HttpRequest, project: Project, span_id: int) -> JsonResponse
     try:
         job = start_job(project, user_of(request), "interp.export", f"Export {span.name} as {kind.label}", params)
     except JobError as error:
-        return _refusal(error)
+        return refusal(error)
     return JsonResponse(job.snapshot())

@@ -24,12 +24,9 @@ from interp.footage.forms import ChoiceForm, TuningForm
 from interp.footage.models import Origin
 from interp.recipe import recipe_of
 from interp.spans import spans_of
+from interp.views import refusal
 
 SPANS_OFFERED = 200
-
-
-def _refusal(message: object) -> JsonResponse:
-    return JsonResponse({"error": str(message)}, status=400)
 
 
 @requires(Role.VIEWER)
@@ -72,7 +69,7 @@ def download_public(request: HttpRequest, project: Project) -> HttpResponse:
             project, user_of(request), library.DOWNLOAD, "Download FILM’s public model", {}
         )
     except (JobError, weights.ModelError) as error:
-        return _refusal(error)
+        return refusal(error)
     return JsonResponse(job.snapshot())
 
 
@@ -80,14 +77,14 @@ def download_public(request: HttpRequest, project: Project) -> HttpResponse:
 @require_POST
 def add_model(request: HttpRequest, project: Project) -> HttpResponse:
     if not (upload := request.FILES.get("file")):
-        return _refusal("Send one model, in the field “file”.")
+        return refusal("Send one model, in the field “file”.")
     try:
         library.check_room(project)
         with tempfile.TemporaryDirectory() as folder:
             write_atomically(file := Path(folder, "model"), upload.chunks())
             model = library.add_model(project, file, upload.name or "", Origin.FILE)
     except weights.ModelError as error:
-        return _refusal(error)
+        return refusal(error)
     return JsonResponse({"id": model.pk, "name": model.name})
 
 
@@ -117,7 +114,7 @@ def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, per
     try:
         own = recipe.pose(t)
     except KeysError as error:
-        return _refusal(error)
+        return refusal(error)
     if drawer == "mesh":
         pixels = recipe.motion.draw(own)
     else:
@@ -132,11 +129,11 @@ def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, per
 @require_POST
 def add_footage(request: HttpRequest, project: Project) -> HttpResponse:
     if not (upload := request.FILES.get("file")):
-        return _refusal("Send one file, in the field “file”.")
+        return refusal("Send one file, in the field “file”.")
     try:
         tunings.add_footage(project, upload, request.POST.get("path") or upload.name or "")
     except FootageError as error:
-        return _refusal(error)
+        return refusal(error)
     return JsonResponse({})
 
 

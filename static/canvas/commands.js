@@ -1,5 +1,7 @@
 // One table of commands feeds the buttons, the shortcuts and the help sheet.
 
+import { make } from "../js/dom.js";
+
 /**
  * @typedef {object} Command
  * @property {string} label
@@ -94,24 +96,14 @@ export class Commands {
   writeHelp(sheet) {
     const groups = new Set(Object.values(this.#table).map(({ group }) => group));
     const sections = [...groups].map((group) => {
-      const list = element("dl");
+      const list = make("dl", {});
       for (const { label, keys } of Object.values(this.#table).filter((command) => command.group === group)) {
         const spelt = keys.filter((key) => !/Numpad|Shift\+Equal/.test(key));
         if (keys.length)
-          list.append(element("dt", label), element("dd", ...spelt.map((key) => element("kbd", spell(key)))));
+          list.append(make("dt", {}, label), make("dd", {}, ...spelt.map((key) => make("kbd", {}, spell(key)))));
       }
-      return element("section", element("h3", group), list);
+      return make("section", {}, make("h3", {}, group), list);
     });
     sheet.prepend(...sections);
   }
-}
-
-/**
- * @param {string} tag
- * @param {(Node | string)[]} children
- */
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
 }

@@ -1,6 +1,6 @@
 // The timing chart: a line from key to key, a tick for each in-between, and arcs that show how it was divided.
 
-import { find } from "../js/dom.js";
+import { find, svg } from "../js/dom.js";
 import { toastError } from "../js/toast.js";
 import { parse, spell } from "./fractions.js";
 
@@ -9,18 +9,6 @@ import { parse, spell } from "./fractions.js";
 const [WIDTH, LINE, MARGIN] = [240, 44, 10];
 const SNAP = 2.5; // CSS pixels
 const SNAPS = [1 / 2, 1 / 3, 2 / 3, 1 / 4, 3 / 4, 1 / 8, 7 / 8, 1 / 6, 5 / 6, 3 / 8, 5 / 8, 1 / 16, 15 / 16];
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function svg(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
-}
 
 /**
  * The stretches that get an arc: both halves wherever a tick halves one, and otherwise each step.

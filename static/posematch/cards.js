@@ -1,23 +1,12 @@
 // Figures drawn small, as SVG.
 
+import { make, svg } from "../js/dom.js";
 import { bonesOf, bounds, headOf, placed } from "./points.js";
-import { make, setup } from "./setup.js";
+import { setup } from "./setup.js";
 
 /** @import { Card, Points, Skeleton } from "./types.js" */
 
 const THUMBNAIL_SIDE = 480;
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-export function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.append(...children);
-  return element;
-}
 
 /** @param {number[][][]} lines */
 export const pathOf = (lines) => lines.map((line) => `M${line.map(([x, y]) => `${x} ${y}`).join("L")}`).join("");

@@ -1,7 +1,7 @@
 // The labelled figure that says which point comes next, and which side is which.
 
-import { find } from "../js/dom.js";
-import { pathOf, stick, svg, viewBox } from "./cards.js";
+import { find, svg } from "../js/dom.js";
+import { pathOf, stick, viewBox } from "./cards.js";
 import { bonesOf, bounds, visible } from "./points.js";
 
 /** @import { Marking } from "./marking.js" */

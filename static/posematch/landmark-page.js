@@ -1,16 +1,17 @@
 import { History } from "../canvas/history.js";
 import { INK } from "../canvas/overlay.js";
 import { distance, FINISHED } from "../canvas/pointer.js";
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { watchJob } from "../js/jobs.js";
 import { toastError } from "../js/toast.js";
+import { counted } from "../js/words.js";
 import { Board, corners, loadImage } from "./board.js";
 import { deskCommands } from "./desk.js";
 import { Guide } from "./guide.js";
 import { Marking } from "./marking.js";
 import { blank, converted, FEWEST, placed } from "./points.js";
 import { Saver } from "./saving.js";
-import { ask, counted, make, setup } from "./setup.js";
+import { ask, setup } from "./setup.js";
 
 /** @import { Gesture, Touchpoint } from "../canvas/pointer.js" */
 /** @import { Figure } from "./types.js" */

@@ -1,10 +1,11 @@
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { describeProgress, showProgress, watchJob } from "../js/jobs.js";
 import { toastError } from "../js/toast.js";
+import { counted } from "../js/words.js";
 import { cardElement } from "./cards.js";
 import { importFiles } from "./importing.js";
-import { ask, counted, make, setup } from "./setup.js";
+import { ask, setup } from "./setup.js";
 
 /** @import { Card } from "./types.js" */
 

@@ -1,9 +1,9 @@
 import { distance } from "../canvas/pointer.js";
-import { find } from "../js/dom.js";
+import { find, make, svg } from "../js/dom.js";
 import { toastError } from "../js/toast.js";
-import { cardElement, stick, svg, viewBox } from "./cards.js";
+import { cardElement, stick, viewBox } from "./cards.js";
 import { blank, bounds } from "./points.js";
-import { ask, make, setup } from "./setup.js";
+import { ask, setup } from "./setup.js";
 
 /** @import { Card, Model } from "./types.js" */
 

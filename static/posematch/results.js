@@ -2,9 +2,10 @@
 
 import { find } from "../js/dom.js";
 import { ReconnectingSocket } from "../js/socket.js";
+import { counted } from "../js/words.js";
 import { cardElement, iconButton, searchAddress, stick } from "./cards.js";
 import { offerSending } from "./sending.js";
-import { counted, setup } from "./setup.js";
+import { setup } from "./setup.js";
 
 /** @import { Found, Result } from "./types.js" */
 

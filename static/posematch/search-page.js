@@ -1,14 +1,15 @@
 import { History } from "../canvas/history.js";
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { toastError } from "../js/toast.js";
+import { counted } from "../js/words.js";
 import { Board, loadImage } from "./board.js";
 import { deskCommands } from "./desk.js";
 import { Guide } from "./guide.js";
 import { Marking } from "./marking.js";
 import { blank, bounds, converted, placed, visible } from "./points.js";
 import { Results } from "./results.js";
-import { ask, counted, make, setup } from "./setup.js";
+import { ask, setup } from "./setup.js";
 
 /** @import { Card, Figure, Points } from "./types.js" */
 

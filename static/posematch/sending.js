@@ -1,8 +1,8 @@
 // Sending a result to a cut, as its next key.
 
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { messageOf, toastError } from "../js/toast.js";
-import { ask, make } from "./setup.js";
+import { ask } from "./setup.js";
 
 /** @import { Card } from "./types.js" */
 

@@ -1,4 +1,5 @@
-import { stick, svg, viewBox } from "./cards.js";
+import { svg } from "../js/dom.js";
+import { stick, viewBox } from "./cards.js";
 import { bounds, visible } from "./points.js";
 import { setup } from "./setup.js";
 

@@ -1,5 +1,5 @@
+import { make } from "../js/dom.js";
 import { toastError } from "../js/toast.js";
-import { make } from "./project.js";
 import { tidy, vocabulary } from "./vocabulary.js";
 
 const MOST_SHOWN = 10;

@@ -1,8 +1,9 @@
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { toastError } from "../js/toast.js";
+import { counted } from "../js/words.js";
 import { Outline } from "./outline.js";
-import { address, ask, canEdit, counted, fieldsOf, make, send } from "./project.js";
+import { address, ask, canEdit, fieldsOf, send } from "./project.js";
 import { proposeParents } from "./proposals.js";
 import { vocabulary } from "./vocabulary.js";
 

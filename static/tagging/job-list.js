@@ -1,9 +1,11 @@
 // The tagging jobs that are running, and the outcome of those that this tab has seen run.
 
+import { make } from "../js/dom.js";
 import { controlJob, describeProgress, hasEnded, showProgress } from "../js/jobs.js";
 import { ReconnectingSocket } from "../js/socket.js";
 import { toastError } from "../js/toast.js";
-import { canEdit, counted, make, projectId, refresh } from "./project.js";
+import { counted } from "../js/words.js";
+import { canEdit, projectId, refresh } from "./project.js";
 
 /** @import { JobState } from "../js/jobs.js" */
 

@@ -1,7 +1,6 @@
 // The hierarchy as an outline. Only the rows in view exist, so its size does not matter.
 
-import { find } from "../js/dom.js";
-import { make } from "./project.js";
+import { find, make } from "../js/dom.js";
 
 /** @import { Tag, Vocabulary } from "./vocabulary.js" */
 /** @typedef {{ tag: Tag, depth: number, path: string }} Line A tag with two parents has a line under each. */

@@ -1,6 +1,6 @@
 // What every tagging page knows of its project, and the means to ask the studio.
 
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { post } from "../js/http.js";
 
 const { dataset } = find("#tagging", HTMLElement);
@@ -45,29 +45,6 @@ export async function refresh(selector = "#fresh") {
   if (mine !== refreshes) return;
   find(selector, HTMLElement).replaceWith(find(selector, HTMLElement, page));
   document.dispatchEvent(new Event("refreshed"));
-}
-
-/**
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} name
- * @param {Partial<HTMLElementTagNameMap[K]>} properties
- * @param {(Node | string)[]} children
- * @returns {HTMLElementTagNameMap[K]}
- */
-export function make(name, properties, ...children) {
-  const element = document.createElement(name);
-  Object.assign(element, properties);
-  element.append(...children);
-  return element;
-}
-
-/**
- * "3 pictures", "1 picture".
- * @param {number} count
- * @param {string} noun
- */
-export function counted(count, noun, plural = `${noun}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
 /**

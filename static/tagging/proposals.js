@@ -1,8 +1,8 @@
 // The dialog in which a person reviews WordNet's proposals.
 
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { toast, toastError } from "../js/toast.js";
-import { make, send } from "./project.js";
+import { send } from "./project.js";
 
 /** @typedef {{ tag: string, count: number, options: { parent: string, why: string, new: boolean }[] }} Proposal */
 

@@ -1,8 +1,8 @@
 import { Commands } from "../canvas/commands.js";
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { toast, toastError } from "../js/toast.js";
 import { complete } from "./completion.js";
-import { address, canReview, make } from "./project.js";
+import { address, canReview } from "./project.js";
 import { Queue } from "./queue.js";
 import { vocabulary } from "./vocabulary.js";
 
