@@ -15,6 +15,9 @@ from typing import IO
 
 from charset_normalizer import from_bytes
 
+from animestudio.files import StorageError
+from animestudio.refusals import RefusedError
+
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 # The others that Python knows would unpack a whole block before a read's limit could apply.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -23,7 +26,7 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 Source = tuple[str, Path | IO[bytes]]
 
 
-class ArchiveError(ValueError):
+class ArchiveError(RefusedError):
     """Files that cannot be read. The message names the file and the cause."""
 
 
@@ -43,7 +46,7 @@ class Member:
     def read(self) -> bytes:
         try:
             return self._read()
-        except ArchiveError:
+        except (ArchiveError, StorageError):
             raise
         except Exception as error:  # Decompressors report bad data with every kind of exception.
             cause = error.strerror if isinstance(error, OSError) and error.strerror else "it is damaged"

@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from animestudio.devices import half_precision, torch_device
+from animestudio.refusals import RefusedError
 
 DEFAULT = "facebook/dinov2-small"
 # Kinds whose layers are known to give a class token and then patches, or else a map of channels.
@@ -20,7 +21,7 @@ _CONVOLUTIONAL = ("resnet", "convnext", "convnextv2")
 _IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
 
 
-class BackboneError(ValueError):
+class BackboneError(RefusedError):
     """A backbone cannot be used. The message names it and the cause."""
 
 

@@ -13,17 +13,21 @@ def torch_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def report_device() -> None:
+def describe_device() -> str:
     import torch
 
     device = torch_device()
-    name = torch.cuda.get_device_name() if device == "cuda" else {"mps": "Apple's GPU", "cpu": "the CPU"}[device]
+    return str(torch.cuda.get_device_name() if device == "cuda" else {"mps": "Apple's GPU", "cpu": "the CPU"}[device])
+
+
+def torch_advice() -> str:
+    import torch
+
     other = "the smaller CPU" if torch.version.cuda else "a CUDA"
-    sys.stdout.write(
-        f"Torch {torch.__version__} will use {name}. For {other} build, take the pip command from\n"
-        f"https://pytorch.org/get-started/locally/ and run it with --force-reinstall through {sys.executable} -m pip\n"
+    return (
+        f"Torch {torch.__version__} will use {describe_device()}. For {other} build, take the pip command from\n"
+        f"https://pytorch.org/get-started/locally/ and run it with --force-reinstall through {sys.executable} -m pip"
     )
-    sys.stdout.flush()
 
 
 def half_precision(device: str, *, training: bool = False) -> Any:

@@ -1,14 +1,10 @@
-"""Keeping files and sending them to the browser."""
+"""Writing and naming files."""
 
 import os
 import tempfile
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-from asgiref.sync import sync_to_async
-from django.core.files import File
-from django.core.files.storage import FileSystemStorage, default_storage
-from django.http import FileResponse, Http404
+from typing import IO
 
 
 def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
@@ -20,40 +16,29 @@ def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
             stream.writelines(chunks)
             stream.flush()
             os.fsync(handle)
-        Path(partial).replace(path)
+        try:
+            Path(partial).replace(path)
+        except PermissionError:
+            # Windows cannot replace a file that is being read. Those that are written twice are named by their content.
+            if not path.exists():
+                raise
     finally:
         Path(partial).unlink(missing_ok=True)
 
 
-class AtomicStorage(FileSystemStorage):
-    """Files named by their hash are trusted once they exist, so none may ever be seen half written."""
-
-    def _save(self, name: str, content: "File[bytes]") -> str:
-        write_atomically(Path(self.path(name)), content.chunks())
-        return name
-
-
-class _StreamedFile(FileResponse):
-    """Under ASGI, Django's own FileResponse reads the whole file into memory before it sends any."""
-
-    block_size = 2**18
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        blocks = iter(self)
-        while block := await sync_to_async(lambda: next(blocks, b""))():
-            yield block
-
-
-def send_stored(stored_name: str, download_as: str = "") -> FileResponse:
-    """Answer with a stored file, as a download if given a name to save it under."""
-    try:
-        stream = default_storage.open(stored_name)
-    except FileNotFoundError as error:
-        raise Http404 from error
-    return _StreamedFile(stream, as_attachment=bool(download_as), filename=download_as)
+def chunks_of(source: IO[bytes] | Path) -> Iterator[bytes]:
+    if isinstance(source, Path):
+        with source.open("rb") as stream:
+            yield from chunks_of(stream)
+    else:
+        yield from iter(lambda: source.read(2**20), b"")
 
 
 def clean_name(name: str, limit: int = 200) -> str:
     """Make a user's text safe to show and to offer as a file name, keeping its end, where the frame number is."""
     visible = "".join(letter if letter.isprintable() else " " for letter in name)
     return visible.replace("/", "_").replace("\\", "_").strip()[-limit:] or "untitled"
+
+
+class StorageError(Exception):
+    """The file store failed. Not an OSError, which callers take to be the fault of one file."""

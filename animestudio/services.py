@@ -11,10 +11,6 @@ from animestudio.projects.models import Project
 Landmarks = dict[str, tuple[float, float]]
 
 
-class RefusedError(ValueError):
-    """With a message fit to show."""
-
-
 class CutLayer(NamedTuple):
     address: str  # for `add_key`
     name: str

@@ -7,17 +7,29 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
+from animestudio.servers import channel_layer, check_servers, database
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries static/ and templates/ inside the package; a checkout has them beside it.
 ASSETS_DIR = _PACKAGE.parent if (_PACKAGE.parent / "manage.py").exists() else _PACKAGE
 
 HOME = Path(os.environ.get("ANIMESTUDIO_HOME") or user_data_path("animestudio", appauthor=False)).expanduser().resolve()
 CACHE_DIR = HOME / "cache"
+CACHE_BYTES = float(os.environ.get("ANIMESTUDIO_CACHE_GB") or 20) * 2**30
 MEDIA_ROOT = HOME / "media"
 
-# Until the first start saves this key, nothing signed with it outlives the process.
+# With all three, any number of machines can serve one studio.
+DATABASE_URL = os.environ.get("ANIMESTUDIO_DATABASE_URL", "")
+REDIS_URL = os.environ.get("ANIMESTUDIO_REDIS_URL", "")
+S3_URL = os.environ.get("ANIMESTUDIO_S3_URL", "")
+check_servers(DATABASE_URL, REDIS_URL, S3_URL)
+
+# Until the first start saves a key, nothing signed with it outlives the process.
 SECRET_KEY_FILE = HOME / "secret-key"
-SECRET_KEY = SECRET_KEY_FILE.read_text() if os.access(SECRET_KEY_FILE, os.R_OK) else secrets.token_urlsafe(50)
+SECRET_KEY_IS_GIVEN = bool(os.environ.get("ANIMESTUDIO_SECRET_KEY"))
+SECRET_KEY = os.environ.get("ANIMESTUDIO_SECRET_KEY") or (
+    SECRET_KEY_FILE.read_text() if os.access(SECRET_KEY_FILE, os.R_OK) else secrets.token_urlsafe(50)
+)
 DEBUG = False
 
 # Where other people reach the studio. `start --host` adds this machine's addresses.
@@ -36,8 +48,11 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "animestudio",
     "animestudio.projects",
+    "animestudio.bin",
     "animestudio.pictures",
     "animestudio.jobs",
+    "animestudio.uploads",
+    "animestudio.upkeep",
     "interp",
     "interp.cuts",
     "interp.footage",
@@ -58,7 +73,7 @@ SERVICES = {
     "cut_layers": "interp.cuts.services.cut_layers",
     "add_key": "interp.cuts.services.add_key",
 }
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CHANNEL_LAYERS = {"default": channel_layer(REDIS_URL)}
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -68,6 +83,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "animestudio.outages.OutageMiddleware",
 ]
 
 TEMPLATES = [
@@ -85,16 +101,8 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "studio.sqlite3",
-        # A transaction that takes the write lock up front waits its turn; one that upgrades later fails at once.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"},
-    },
-}
+DATABASES = {"default": database(DATABASE_URL, HOME / "studio.sqlite3")}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-STORAGES = {"default": {"BACKEND": "animestudio.files.AtomicStorage", "OPTIONS": {"allow_overwrite": True}}}
 
 LOGIN_URL = "sign_in"
 LOGIN_REDIRECT_URL = "projects:list"
@@ -113,8 +121,8 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {"django.request": {"level": "ERROR"}, "animestudio": {"level": "INFO"}},
 }

@@ -2,13 +2,17 @@ from django.contrib.auth import views as auth
 from django.urls import include, path
 
 from animestudio.projects import accounts
+from animestudio.upkeep.health import health
 
 urlpatterns = [
     path("sign-in/", accounts.SignInView.as_view(), name="sign_in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
     path("password/", accounts.ChangePasswordView.as_view(), name="change_password"),
     path("join/<slug:token>/", accounts.join, name="join"),
+    path("health", health, name="health"),
     path("", include("animestudio.projects.urls")),
+    path("projects/<int:project_id>/bin/", include("animestudio.bin.urls")),
+    path("projects/<int:project_id>/uploads/", include("animestudio.uploads.urls")),
     path("projects/<int:project_id>/pictures/", include("animestudio.pictures.urls")),
     path("projects/<int:project_id>/jobs/", include("animestudio.jobs.urls")),
     path("projects/<int:project_id>/", include("interp.urls")),

@@ -7,6 +7,7 @@ import argparse
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from animestudio.archives import files_under, open_members
 from animestudio.backbone import load_backbone, model_folder
 from tagging.engine import calibration, fitting, metrics
 from tagging.engine.basics import DEFAULT_BACKBONE
+from tagging.engine.features import FeatureCache
 from tagging.engine.files import tables
 from tagging.engine.files.gathering import LIMITS, Gathered, pictures_among
 from tagging.engine.hierarchy import Hierarchy
@@ -118,7 +120,9 @@ def missing_tags(study, sources, scored, split, scratch):
     lesson = study.lesson
     lost = (np.random.default_rng(0).random(lesson.labels.shape) < 0.3) & np.isin(lesson.splits, (TRAIN, VAL))[:, None]
     thinned = replace(lesson, labels=np.where(lost, ABSENT, lesson.labels).astype(np.int8))
-    outcome = train(thinned, sources, Settings(), scratch / "thinned", study.cache.root, Listener())
+    outcome = train(
+        thinned, sources, Settings(), scratch / "thinned", partial(FeatureCache, study.cache.root), Listener()
+    )
     rows = lesson.splits == split
     scores = calibration.scaled(outcome.probabilities[rows], outcome.model.calibration.thresholds)
     print("30% of tags missing:", metrics.figures(lesson.labels[rows][:, scored], scores[:, scored], lesson.pairs[:0]))
@@ -130,7 +134,9 @@ def speed(lesson, sources, scored, scratch):
 
     for name in ("training, features included", "retraining"):
         began = time.perf_counter()
-        outcome = train(lesson, sources, Settings(), scratch / "model", scratch / "fresh", Listener())
+        outcome = train(
+            lesson, sources, Settings(), scratch / "model", partial(FeatureCache, scratch / "fresh"), Listener()
+        )
         print(f"{name}: {time.perf_counter() - began:.0f} s for {outcome.report['taught']} pictures", flush=True)
     tagging_speed(scratch / "model", outcome.lesson.only(outcome.lesson.splits == TEST), sources, scored, transformers)
 
@@ -181,7 +187,11 @@ def main():
             if wanted == ["speed"]:
                 return
             study = Study(
-                lesson, sources, load_backbone(DEFAULT_BACKBONE), options.cache or scratch / "fresh", Listener()
+                lesson,
+                sources,
+                load_backbone(DEFAULT_BACKBONE),
+                options.cache or partial(FeatureCache, scratch / "fresh"),
+                Listener(),
             )
             if "ablation" in wanted:
                 ablate(study, scored, split, scratch)

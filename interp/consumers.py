@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 from channels.db import database_sync_to_async
 from pydantic import Field, TypeAdapter, ValidationError
 
+from animestudio.live import tell
 from animestudio.projects.models import Role
 from animestudio.projects.sockets import NOT_FOUND, ProjectConsumer
 from interp import payloads
@@ -20,6 +21,7 @@ from interp.engine.drawing import KeysError
 from interp.models import Span
 from interp.recipe import Recipe, recipe_of
 from interp.spans import (
+    CHANGED,
     drawing_at,
     group_of,
     keep_drawing,
@@ -27,7 +29,6 @@ from interp.spans import (
     refresh_guides,
     save_edit,
     spans_of,
-    tell_viewers,
 )
 
 logger = logging.getLogger(__name__)
@@ -77,13 +78,14 @@ class SpanConsumer(ProjectConsumer):
     _shown: Recipe | None = None
     _drag: Drag
     _may_edit_until = 0.0
+    _told = 0  # the revision
 
     async def joined(self) -> None:
         self._span_id = self.url_kwargs["span_id"]
         if await self._load() is None:
             return
         if await self.has_role(Role.EDITOR) and await database_sync_to_async(refresh_guides)(self._span_id):
-            await tell_viewers(self._span_id)
+            await tell(group_of(self._span_id), CHANGED)
         self._group = group_of(self._span_id)
         await self.channel_layer.group_add(self._group, self.channel_name)
         self._loops = self._telling, self._solving = Newest(self._tell_state), Newest(self._solve)
@@ -111,7 +113,15 @@ class SpanConsumer(ProjectConsumer):
             self._solving.ask()
 
     async def span_changed(self, event: dict[str, Any]) -> None:
-        self._telling.ask()
+        if event.get("from") != self.channel_name:
+            self._telling.ask()
+
+    async def look_again(self) -> None:
+        if self._loops and not await spans_of(self.project_id).filter(pk=self._span_id, revision=self._told).aexists():
+            self._telling.ask()
+
+    def _neighbours(self) -> list[int]:
+        return [each.span for each in self._shown.neighbours.values()] if self._shown else []
 
     async def _may_edit(self) -> bool:
         """A drag saves nothing, so it trusts a recent answer and stays clear of the database."""
@@ -137,9 +147,9 @@ class SpanConsumer(ProjectConsumer):
             await self.close(NOT_FOUND)
         else:
             await self.send_json({"type": "saved", "id": edit.id, "revision": revision})
-            await tell_viewers(self._span_id)
-            for neighbour in self._shown.neighbours.values() if self._shown else ():
-                await tell_viewers(neighbour.span)
+            self._telling.ask()
+            for span_id in (self._span_id, *self._neighbours()):
+                await tell(group_of(span_id), CHANGED | {"from": self.channel_name})
 
     async def _with_pictures(self, patch: dict[str, Any]) -> dict[str, Any]:
         """A first stroke is an edit like any other. The drawing that it is on is kept here, as it arrives."""
@@ -158,7 +168,7 @@ class SpanConsumer(ProjectConsumer):
         if not await self.has_role(Role.VIEWER) or (span := await self._load()) is None:
             return
 
-        recipe = await database_sync_to_async(recipe_of)(span)
+        self._told, recipe = span.revision, await database_sync_to_async(recipe_of)(span)
         try:
             state = await asyncio.to_thread(lambda: json.dumps(payloads.span_state(span, recipe), allow_nan=False))
             self._shown = recipe

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from animestudio.pictures.reader import MAX_SIDE
+from animestudio.refusals import RefusedError
 from interp.engine.masking import Masked, Masking
 from interp.engine.matching import Matcher
 from interp.engine.motion import Anchor
@@ -38,7 +39,7 @@ Place = Annotated[float, Field(gt=0, lt=1)]
 Level = Annotated[int, Field(ge=0, le=255)]
 
 
-class EditError(ValueError):
+class EditError(RefusedError):
     """An edit that was refused, with a message fit to show."""
 
 

@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryD
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
+from animestudio.database import release_connection
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import View, requires
 from animestudio.projects.models import Project, Role
@@ -52,6 +53,7 @@ def _of_solved_span(view: Callable[..., HttpResponse]) -> View:
         ):
             return HttpResponse(status=204)
         solved = Solved(span, recipe, request.GET)
+        release_connection()
         with _drawing:
             return view(solved, **kwargs)
 

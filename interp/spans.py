@@ -4,15 +4,17 @@ import io
 from pathlib import PurePath
 from typing import IO, Any, BinaryIO, cast
 
-from channels.layers import get_channel_layer
-from django.db import transaction
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from animestudio.bin.moving import put_in_bin
+from animestudio.live import tell_on_commit
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.models import Picture
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
+from animestudio.projects.turns import turn_in
 from interp import carrying
 from interp.edits import EditError, Edits
 from interp.engine.arrays import Pixels
@@ -22,13 +24,18 @@ from interp.models import Span
 from interp.motions import sheets_of
 from interp.recipe import Recipe, recipe_of
 
+CHANGED = {"type": "span.changed"}
+
 
 def create_span(project: Project, first: Picture, last: Picture) -> Span:
     """Raises KeysError, having made nothing, if the pictures cannot be keys of one span."""
     sheets_of((first, last), Edits())
     name = " to ".join(PurePath(key.name).stem[-45:] for key in (first, last))
     edits = Edits(guides=guides_of((first, last)))
-    return project.spans.create(name=name, first=first, last=last, edits=edits.model_dump(mode="json"))
+    with turn_in(project.pk):
+        if project.pictures.filter(pk__in=(first.pk, last.pk)).count() < len({first.pk, last.pk}):
+            raise EditError("One of those pictures has just been deleted.")
+        return project.spans.create(name=name, first=first, last=last, edits=edits.model_dump(mode="json"))
 
 
 def spans_of(project_id: int) -> QuerySet[Span]:
@@ -39,10 +46,13 @@ def edits_of(span: Span) -> Edits:
     return Edits.model_validate(span.edits)
 
 
-@transaction.atomic
 def save_edit(span_id: int, patch: object) -> int:
     """Apply a patch to the span as it is now, and return its new revision. Raises EditError, having changed nothing."""
-    span = Span.objects.select_for_update().get(pk=span_id)
+    with turn_in(Span.objects.values_list("project_id", flat=True).get(pk=span_id)):
+        return _apply(Span.objects.select_related("first", "project").get(pk=span_id), patch)
+
+
+def _apply(span: Span, patch: object) -> int:
     edits = edits_of(span).patched(patch)
     size = {"width": span.first.width, "height": span.first.height}
     if span.project.pictures.filter(sha256__in=edits.pictures, **size).count() < len(edits.pictures):
@@ -118,8 +128,11 @@ def group_of(span_id: int) -> str:
     return f"span-{span_id}"
 
 
-async def tell_viewers(span_id: int) -> None:
+def tell_viewers(span_id: int) -> None:
     """Make every open editor of the span look at it again."""
-    layer = get_channel_layer()
-    assert layer is not None
-    await layer.group_send(group_of(span_id), {"type": "span.changed"})
+    tell_on_commit(group_of(span_id), CHANGED)
+
+
+def delete_span(span: Span, user: User) -> None:
+    put_in_bin(span.project, user, "Span", span.name, Span.objects.filter(pk=span.pk))
+    tell_viewers(span.pk)

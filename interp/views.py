@@ -1,6 +1,5 @@
 """The list of spans, the editor's page, and what they ask to have done."""
 
-from asgiref.sync import async_to_sync
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -16,7 +15,7 @@ from interp.engine.drawing import KeysError
 from interp.engine.timing import MOST_INBETWEENS
 from interp.export import Format
 from interp.forms import ExportForm, KeysForm, NameForm
-from interp.spans import create_span, edits_of, keep_replacement, spans_of, tell_viewers
+from interp.spans import create_span, delete_span, edits_of, keep_replacement, spans_of, tell_viewers
 
 PAGE_SIZE = 60
 PICTURES_OFFERED = 240
@@ -74,7 +73,7 @@ def rename(request: HttpRequest, project: Project, span_id: int) -> HttpResponse
     if form.is_valid():
         span.name = form.cleaned_data["name"]
         span.save(update_fields=["name"])
-        async_to_sync(tell_viewers)(span_id)
+        tell_viewers(span_id)
     else:
         messages.error(request, "A span needs a name of at most 100 characters.")
     return redirect(span)
@@ -85,9 +84,8 @@ def rename(request: HttpRequest, project: Project, span_id: int) -> HttpResponse
 def delete(request: HttpRequest, project: Project, span_id: int) -> HttpResponse:
     # A cut's spans come and go with its keys.
     span = get_object_or_404(project.spans, pk=span_id, link=None)
-    span.delete()
-    async_to_sync(tell_viewers)(span_id)
-    messages.success(request, f"Deleted “{span.name}”. Its keys are still among the project’s pictures.")
+    delete_span(span, user_of(request))
+    messages.success(request, f"Moved “{span.name}” to the bin. Its keys are still among the project’s pictures.")
     return redirect("interp:spans", project.pk)
 
 

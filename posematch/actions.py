@@ -12,18 +12,28 @@ from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from animestudio import services
-from animestudio.archives import ArchiveError
-from animestudio.jobs import JobError, start_job
+from animestudio.jobs import start_job
 from animestudio.jobs.models import UNFINISHED
-from animestudio.pictures.reader import PictureError, read_picture
+from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import View, requires, user_of
 from animestudio.projects.models import Project, Role
+from animestudio.refusals import RefusedError
 from posematch import proposals
 from posematch.engine.cutout import resized
 from posematch.engine.skeletons import PoseError
 from posematch.exporting import FORMATS
-from posematch.figures import FigureEdit, Name, Posed, card, change_figures, figures_of, save_figure, stored
+from posematch.figures import (
+    FigureEdit,
+    Name,
+    Posed,
+    card,
+    change_figures,
+    delete_figures,
+    figures_of,
+    save_figure,
+    stored,
+)
 from posematch.importing import import_files
 from posematch.listing import Listing
 from posematch.sample import add_sample_figures
@@ -67,7 +77,7 @@ def _action(role: Role) -> Callable[[Callable[..., dict[str, Any]]], View]:
                 return JsonResponse(action(request, project, **kwargs))
             except ValidationError:
                 return JsonResponse({"error": "The studio did not understand that request."}, status=400)
-            except (PoseError, PictureError, ArchiveError, JobError, services.RefusedError) as error:
+            except RefusedError as error:
                 return JsonResponse({"error": str(error)}, status=400)
 
         return answer
@@ -128,12 +138,10 @@ def change(request: HttpRequest, project: Project) -> dict[str, Any]:
     asked, listing = Change.model_validate_json(request.body), Listing.of(request.GET)
     if listing.show == "bare":
         raise PoseError("These pictures have no figures.")
-    fields: dict[str, dict[str, Any]] = {
-        "confirm": {"proposed": False},
-        "remove": {"removed": True},
-        "name": {"character": asked.character},
-    }
-    return {"count": change_figures(project, listing.figures(project), **fields[asked.action])}
+    if asked.action == "remove":
+        return {"count": delete_figures(project, user_of(request), listing.figures(project))}
+    fields: dict[str, Any] = {"proposed": False} if asked.action == "confirm" else {"character": asked.character}
+    return {"count": change_figures(project, listing.figures(project), **fields)}
 
 
 @_action(Role.EDITOR)

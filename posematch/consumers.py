@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from animestudio.projects.models import Project, Role
 from animestudio.projects.sockets import ProjectConsumer
-from animestudio.services import RefusedError
+from animestudio.refusals import RefusedError
 from posematch.engine.skeletons import PoseError
 from posematch.search import Search, allowed_by, search
 

@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from django.db import transaction
+from django.contrib.auth.models import User
 from django.db.models import Max, QuerySet
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from animestudio.bin.moving import put_in_bin
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
+from animestudio.projects.turns import in_turn, turn_in
 from posematch.engine.skeletons import FARTHEST, MOST_POINTS, Floats, PoseError, Skeleton, has_shape
 from posematch.models import Figure
 from posematch.skeletons import find_skeleton
@@ -55,14 +57,13 @@ def stored(pose: Floats) -> list[list[float]]:
 
 
 def newest_revision(project_id: int) -> int:
-    return int(Figure.objects.filter(project_id=project_id).aggregate(newest=Max("revision"))["newest"] or 0)
+    return int(Figure.everything.filter(project_id=project_id).aggregate(newest=Max("revision"))["newest"] or 0)
 
 
 @contextmanager
 def next_revision(project: Project) -> Iterator[int]:
     """A transaction, and the revision for what it writes. Writers take turns, so revisions appear in order."""
-    with transaction.atomic():
-        Project.objects.select_for_update().get(pk=project.pk)
+    with turn_in(project.pk):
         # From the clock, so that none is used again after its figure has gone with a deleted picture.
         yield max(newest_revision(project.pk) + 1, time.time_ns() // 1000)
 
@@ -75,7 +76,7 @@ def save_figure(project: Project, picture: Picture, edit: FigureEdit) -> Figure:
     """Add or replace a figure. One with too few points is kept, as work in progress, but cannot be found."""
     with next_revision(project) as revision:
         skeleton, pose = edit.read(project.pk)
-        if project.figures.filter(key=edit.key).exclude(picture=picture).exists():
+        if Figure.everything.filter(project=project, key=edit.key).exclude(picture=picture).exists():
             raise PoseError("That figure belongs to another picture.")
         if (
             not edit.removed
@@ -87,12 +88,22 @@ def save_figure(project: Project, picture: Picture, edit: FigureEdit) -> Figure:
         if skeleton.guide and pose[:, 2].all() and has_shape(pose) and not (edit.proposed or edit.removed):
             undrawn = project.skeletons.filter(pk=int(skeleton.key.removeprefix("own")), guide_is_drawn=False)
             undrawn.update(guide=pose[:, :2].tolist(), guide_is_drawn=True)
-        return project.figures.update_or_create(key=edit.key, defaults=fields)[0]
+        return Figure.everything.update_or_create(project=project, key=edit.key, defaults=fields | {"deletion": None})[
+            0
+        ]
 
 
 def change_figures(project: Project, figures: QuerySet[Figure], **fields: Any) -> int:
     with next_revision(project) as revision:
         return figures.update(revision=revision, **fields)
+
+
+@in_turn
+def delete_figures(project: Project, user: User, figures: QuerySet[Figure]) -> int:
+    if count := figures.count():
+        name = figures.values_list("name", flat=True)[0] + f" and {count - 1:,} more" * (count > 1)
+        put_in_bin(project, user, "Landmarks", name, figures)
+    return count
 
 
 def characters_of(project: Project) -> list[str]:

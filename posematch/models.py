@@ -1,20 +1,22 @@
 from django.db import models
 
+from animestudio.bin.models import Binnable
+from animestudio.database import PlainJSONField
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
 
 VERSION = 1
 
 
-class OwnSkeleton(models.Model):
+class OwnSkeleton(Binnable):
     """A skeleton that a project has defined or imported. Its points never change once a figure uses it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="skeletons")
     version = models.PositiveSmallIntegerField(default=VERSION)
     name = models.CharField(max_length=100)
-    points = models.JSONField()  # names, in the order of clicking
-    bones = models.JSONField()  # pairs of places in `points`
-    guide = models.JSONField()  # [x, y] for each point
+    points = PlainJSONField()  # names, in the order of clicking
+    bones = PlainJSONField()  # pairs of places in `points`
+    guide = PlainJSONField()  # [x, y] for each point
     # Until a whole figure has been landmarked, the guide is only a diagram of the bones.
     guide_is_drawn = models.BooleanField(default=False)
 
@@ -29,7 +31,7 @@ class OwnSkeleton(models.Model):
         return f"own{self.pk}"
 
 
-class Figure(models.Model):
+class Figure(Binnable):
     """The landmarks of one figure. Those imported without their picture keep its name and size until it comes."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="figures")
@@ -41,8 +43,8 @@ class Figure(models.Model):
     height = models.PositiveIntegerField()
 
     skeleton = models.CharField(max_length=30)
-    points = models.JSONField()  # [x, y, flag] for each, as in `engine/skeletons.py`
-    crop = models.JSONField(null=True)  # left, top, right, bottom
+    points = PlainJSONField()  # [x, y, flag] for each, as in `engine/skeletons.py`
+    crop = PlainJSONField(null=True)  # left, top, right, bottom
     character = models.CharField(max_length=100, blank=True)
     proposed = models.BooleanField(default=False)
 

@@ -44,7 +44,8 @@ def add_sample_figures(project: Project) -> None:
             what = {"skeleton": FIGURE.key, "points": stored(points), "character": CHARACTER}
             figures.append(Figure(project=project, revision=revision, **where, **what))
         Figure.objects.bulk_create(figures, ignore_conflicts=True)
-        project.figures.filter(key__startswith=_PREFIX, removed=True).update(removed=False, revision=revision)
+        samples = Figure.everything.filter(project=project, key__startswith=_PREFIX, picture__deletion=None)
+        samples.update(removed=False, deletion=None, revision=revision)
 
 
 def undrawn(project: Project) -> QuerySet[Figure]:

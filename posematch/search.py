@@ -14,6 +14,7 @@ from posematch.engine.index import CLOSE, VERY_CLOSE, Match, PoseIndex
 from posematch.engine.shape_model import fit_onto
 from posematch.engine.skeletons import EVERY_POINT, Floats, Skeleton, check_shape, pose_of, shapes_of
 from posematch.figures import Name, Posed, card, figures_of, stored
+from posematch.models import Figure
 from posematch.shapes import model_of
 from posematch.skeletons import skeletons_of
 
@@ -40,14 +41,14 @@ class _Shelf:
         self._revision = 0
 
     def catch_up(self, project: Project, skeletons: dict[str, Skeleton]) -> None:
-        changed = project.figures.filter(revision__gt=self._revision).order_by()
+        changed = Figure.everything.filter(project=project, revision__gt=self._revision).order_by()
         fresh = defaultdict(list)
         revision = self._revision
-        for row in changed.values_list("pk", "skeleton", "points", "removed", "revision"):
-            pk, key, points, removed, _ = row
+        for row in changed.values_list("pk", "skeleton", "points", "removed", "deletion", "revision"):
+            pk, key, points, removed, deletion, _ = row
             revision = max(revision, row[-1])
             self.index.remove(pk)
-            if not removed:
+            if not (removed or deletion):
                 fresh[key].append((pk, points))
         if fresh.keys() - skeletons.keys():
             skeletons = skeletons_of(project.pk)

@@ -5,13 +5,15 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from django.db import transaction
+from django.contrib.auth.models import User
 
+from animestudio.bin.moving import put_in_bin
 from animestudio.projects.models import Project
+from animestudio.projects.turns import in_turn
 from posematch.engine.body import body_of
 from posematch.engine.mannequin import diagram, guide_of, stances
 from posematch.engine.skeletons import LAYOUTS, PoseError, Skeleton, check_names, point_name, side_of
-from posematch.models import OwnSkeleton
+from posematch.models import Figure, OwnSkeleton
 
 MOST_SKELETONS = 100
 
@@ -61,11 +63,13 @@ def adopt_skeleton(project: Project, skeleton: Skeleton) -> Skeleton:
     return _add(project, skeleton.name, skeleton, drawn=True)
 
 
-@transaction.atomic
-def delete_skeleton(project: Project, row: OwnSkeleton) -> None:
+@in_turn
+def delete_skeleton(project: Project, user: User, row: OwnSkeleton) -> None:
     if count := project.figures.filter(skeleton=row.key, removed=False).count():
         raise PoseError(f"“{row.name}” is used by {count:,} figure{'s' * (count > 1)}.")
-    row.delete()
+    if Figure.everything.filter(project=project, skeleton=row.key, removed=False).exists():
+        raise PoseError(f"“{row.name}” is used by landmarks in the bin.")
+    put_in_bin(project, user, "Skeleton", row.name, project.skeletons.filter(pk=row.pk))
 
 
 def describe(skeleton: Skeleton) -> dict[str, Any]:

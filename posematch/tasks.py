@@ -1,10 +1,8 @@
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
-from animestudio.jobs import JobError, Run, task
+from animestudio.jobs import Run, task
 from animestudio.pictures.reader import PictureError
 from posematch import proposals
 from posematch.engine.skeletons import PoseError
@@ -15,16 +13,7 @@ from posematch.sample import draw_sample
 from posematch.skeletons import find_skeleton, skeletons_of
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except PoseError as error:
-        raise JobError(str(error)) from error
-
-
 @task("posematch.propose")
-@_explained()
 def propose(run: Run) -> dict[str, Any]:
     project, params = run.job.project, run.job.params
     skeleton, character = find_skeleton(project.pk, params["skeleton"]), params["character"]
@@ -47,7 +36,6 @@ def propose(run: Run) -> dict[str, Any]:
 
 
 @task("posematch.first_pose")
-@_explained()
 def first_pose(run: Run) -> dict[str, Any]:
     project, params = run.job.project, run.job.params
     run.progress(0, 1, "Loading the pose model")
@@ -56,7 +44,6 @@ def first_pose(run: Run) -> dict[str, Any]:
 
 
 @task("posematch.export")
-@_explained()
 def export(run: Run) -> dict[str, Any]:
     project, kind = run.job.project, run.job.params["format"]
     figures = list(Listing(**run.job.params["listing"]).figures(project))

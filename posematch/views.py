@@ -15,7 +15,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from animestudio.pictures.models import Picture
-from animestudio.projects.access import requires
+from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from posematch.engine.skeletons import FIGURE, LAYOUTS, PoseError
 from posematch.exporting import FORMATS, export_files
@@ -125,7 +125,7 @@ def skeletons(request: HttpRequest, project: Project) -> HttpResponse:
 @require_POST
 def remove_skeleton(request: HttpRequest, project: Project, skeleton_id: int) -> HttpResponse:
     try:
-        delete_skeleton(project, get_object_or_404(project.skeletons, pk=skeleton_id))
+        delete_skeleton(project, user_of(request), get_object_or_404(project.skeletons, pk=skeleton_id))
     except PoseError as error:
         messages.error(request, str(error))
     return redirect("posematch:skeletons", project.pk)

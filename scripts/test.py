@@ -1,4 +1,7 @@
-"""Install the development tools, then run lint, types and every test. With arguments, run only pytest with them."""
+"""Install the development tools, then run lint, types and every test. With arguments, run only pytest with them.
+
+`--services` adds the tests that start PostgreSQL, Redis and an S3 server on loopback.
+"""
 
 import os
 import shutil
@@ -9,9 +12,9 @@ from environment import PYTHON, ROOT, install_when_changed, prepare
 
 
 def main() -> None:
-    prepare("requirements-dev.txt", "requirements.txt")
+    prepare("requirements-dev.txt", "requirements.txt", "requirements-servers.txt", "requirements-onnx.txt")
     python = [str(PYTHON), "-m"]
-    if sys.argv[1:]:
+    if set(sys.argv[1:]) - {"--services"}:
         sys.exit(subprocess.call([*python, "pytest", *sys.argv[1:]], cwd=ROOT))
 
     npm = shutil.which("npm") or sys.exit("Install Node.js 20 or later, with npm, to check the JavaScript.")
@@ -24,7 +27,7 @@ def main() -> None:
         "mypy": [*python, "mypy"],
         "eslint": [npm, "run", "--silent", "lint"],
         "tsc": [npm, "run", "--silent", "types"],
-        "pytest": [*python, "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"],
+        "pytest": [*python, "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *sys.argv[1:]],
     }
     failed = []
     for name, command in checks.items():

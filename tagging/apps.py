@@ -1,3 +1,4 @@
+from importlib import import_module
 from typing import Any
 
 from django.apps import AppConfig
@@ -11,6 +12,7 @@ class TaggingConfig(AppConfig):
 
     def ready(self) -> None:
         sample_project_created.connect(_fill_sample)
+        import_module("tagging.binning")
 
 
 def _fill_sample(**sent: Any) -> None:

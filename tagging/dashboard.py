@@ -9,9 +9,7 @@ from django.db.models import Count, Max, Sum
 from django.utils import timezone
 
 from animestudio.projects.models import Project
-from tagging.engine.suggestions import file_stamp
 from tagging.models import Change, Desk
-from tagging.suggesting import atlas_path
 
 DAYS = 14
 _TALLIES = ("seconds", "suggested", "accepted", "agreed", "differed")
@@ -20,8 +18,8 @@ _TALLIES = ("seconds", "suggested", "accepted", "agreed", "differed")
 def pulse(project_id: int) -> str:
     """Differs whenever the figures may have."""
     change = Change.objects.filter(project_id=project_id).aggregate(last=Max("pk"))["last"]
-    desk = Desk.objects.filter(project_id=project_id).values_list("version_id", "vocabulary").first()
-    return f"{change} {desk} {file_stamp(atlas_path(project_id))}"
+    desk = Desk.objects.filter(project_id=project_id).values_list("version_id", "vocabulary", "survey").first()
+    return f"{change} {desk}"
 
 
 def progress(project: Project) -> dict[str, int]:

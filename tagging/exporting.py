@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
 
-from django.core.files.storage import default_storage
-
+from animestudio.database import chunks
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
+from animestudio.storage import storage
 from tagging.engine.basics import Progress
 from tagging.engine.files import sidecars
 from tagging.engine.files.text import write_rows
 from tagging.forms import ExportForm
 from tagging.searching import search, tags_shown
-from tagging.vocabulary import Vocabulary, chunks, vocabulary_of
+from tagging.vocabulary import Vocabulary, vocabulary_of
 
 _MOST_PATHS = 64  # for one tag. Many parents on many levels multiply.
 
@@ -28,7 +28,7 @@ def export(project: Project, form: ExportForm, path: Path, progress: Progress) -
             written += 1
             names = sorted(known.names[tag] for tag in tags)
             if form.pictures:
-                archive.write(default_storage.path(picture.stored_file), str(file), zipfile.ZIP_STORED)
+                archive.write(storage().fetch(picture.stored_file), str(file), zipfile.ZIP_STORED)
             if form.format == "csv":
                 rows.append([str(file), " ".join(names)])
             elif form.format == "kohya":

@@ -7,14 +7,15 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from animestudio.archives import ArchiveError, Member
+from animestudio.database import chunks
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.reader import PictureError
 from animestudio.projects.models import Project
+from animestudio.projects.turns import turn_in
 from tagging import decisions
 from tagging.editing import Draft, tag_ids
 from tagging.engine.basics import Progress, TaggingError
@@ -22,7 +23,7 @@ from tagging.engine.files.gathering import Finder, Gathered, gather
 from tagging.engine.files.tables import Relations
 from tagging.engine.names import Tags
 from tagging.models import Kind
-from tagging.vocabulary import chunks, vocabulary_of
+from tagging.vocabulary import vocabulary_of
 
 
 def import_files(project: Project, user: User | None, members: Sequence[Member], progress: Progress) -> dict[str, Any]:
@@ -55,25 +56,21 @@ def give_tags(project: Project, user: User | None, tagged: dict[int, Tags], prog
     ids = tag_ids(project, dict(sorted(everything, key=lambda pair: (pair[1] != "general", pair))))
     summary = f"Imported tags for {len(pictures):,} picture{'s' * (len(pictures) > 1)}"
     change = decisions.begin(project, user, Kind.IMPORT, summary, first_tagged=[])
-    try:
-        # In short transactions, so that reviewers are not kept waiting.
-        for done, some in enumerate(chunks(pictures)):
-            progress(done * len(some), len(pictures), "Adding tags")
-            with transaction.atomic():
-                present = decisions.verdicts_of(some)
-                hierarchy = vocabulary_of(project).hierarchy
-                wanted = {}
-                for picture in some:
-                    refused = hierarchy.with_descendants(
-                        tag for tag, verdict in present[picture].items() if verdict < 0
-                    )
-                    wanted[picture] = {ids[name]: 1 for name in tagged[picture] if ids[name] not in refused}
-                decisions.write(change, wanted, present)
-                first = project.tag_entries.filter(pk__in=some, tagged=None)
-                change.undo["first_tagged"] += first.values_list("pk", flat=True)
-                first.update(tagged=timezone.now(), priority=F("priority") - 2)
-    finally:
-        change.save(update_fields=["undo"])
+    # In short transactions, so that reviewers are not kept waiting.
+    for done, some in enumerate(chunks(pictures)):
+        progress(done * len(some), len(pictures), "Adding tags")
+        with turn_in(project.pk):
+            present = decisions.verdicts_of(some)
+            hierarchy = vocabulary_of(project).hierarchy
+            wanted = {}
+            for picture in some:
+                refused = hierarchy.with_descendants(tag for tag, verdict in present[picture].items() if verdict < 0)
+                wanted[picture] = {ids[name]: 1 for name in tagged[picture] if ids[name] not in refused}
+            decisions.write(change, wanted, present)
+            first = project.tag_entries.filter(pk__in=some, tagged=None)
+            change.undo["first_tagged"] += first.values_list("pk", flat=True)
+            first.update(tagged=timezone.now(), priority=F("priority") - 2)
+            change.save(update_fields=["undo"])
 
 
 def _match_strays(project: Project, gathered: Gathered, tagged: dict[int, Tags], splits: dict[int, int]) -> None:
@@ -95,7 +92,7 @@ def _take_relations(project: Project, user: User | None, gathered: Gathered) -> 
     if gathered.relations == Relations():
         return
     try:
-        with transaction.atomic():
+        with turn_in(project.pk):
             draft = Draft(project)
             draft.take(gathered.relations)
             if count := draft.effect()["pictures"]:

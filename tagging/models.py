@@ -1,17 +1,21 @@
 """People's decisions live here. A model's suggestions never do: they are files beside the model."""
 
 import time
-from pathlib import Path
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
+from animestudio.bin.models import Binnable
+from animestudio.database import PlainJSONField
 from animestudio.jobs.models import Job
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
 from tagging.engine.names import LONGEST, Category
+
+# In a survey's stored folder, and in a model's.
+ATLAS, SUGGESTIONS = "atlas.safetensors", "suggestions.safetensors"
+LESSON, SEEN = "lesson.safetensors", "seen.safetensors"
 
 
 def stamp() -> int:
@@ -27,6 +31,7 @@ class Desk(models.Model):
     version = models.ForeignKey("Version", models.SET_NULL, null=True, related_name="+")  # the one in use
     second_opinions = models.PositiveSmallIntegerField(default=0)  # percent of reviewed pictures
     offers_sample = models.BooleanField(default=False)
+    survey = models.CharField(max_length=100, blank=True)  # the stored folder of the latest suggestions and atlas
 
     def __str__(self) -> str:
         return f"Tags of {self.project}"
@@ -88,7 +93,7 @@ class Dismissal(models.Model):
         return self.name
 
 
-class Entry(models.Model):
+class Entry(Binnable):
     """A picture's place in the review queue."""
 
     picture = models.OneToOneField(Picture, models.CASCADE, primary_key=True, related_name="tag_entry")
@@ -146,7 +151,7 @@ class Change(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     summary = models.CharField(max_length=400)
     created = models.DateTimeField(default=timezone.now)
-    undo = models.JSONField(default=dict)  # what reverting must put back, besides the steps
+    undo = PlainJSONField(default=dict)  # what reverting must put back, besides the steps
     reverted = models.BooleanField(default=False)
 
     def __str__(self) -> str:
@@ -194,7 +199,7 @@ class Review(models.Model):
         return f"Review of {self.picture}"
 
 
-class Dispute(models.Model):
+class Dispute(Binnable):
     """A second opinion that differs. The decision stands, but is not trained on, until someone settles it."""
 
     review = models.ForeignKey(Review, models.CASCADE, related_name="disputes")
@@ -224,7 +229,7 @@ class Doubt(models.Model):
         return f"{self.tag} on {self.picture}"
 
 
-class Version(models.Model):
+class Version(Binnable):
     """One of a project's taggers: trained here, or a WD tagger."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="taggers")
@@ -232,12 +237,12 @@ class Version(models.Model):
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
     created = models.DateTimeField(auto_now_add=True)
     wd = models.CharField(max_length=500, blank=True)  # a hub name or folder
-    options = models.JSONField(default=dict)  # `TrainingForm`
+    options = PlainJSONField(default=dict)  # `TrainingForm`
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    curve = models.JSONField(default=list)
-    report = models.JSONField(null=True)  # None until it is trained
+    curve = PlainJSONField(default=list)
+    report = PlainJSONField(null=True)  # None until it is trained
     taught = models.PositiveIntegerField(default=0)  # pictures
-    overall = models.JSONField(default=dict)  # the report's headline, for lists
+    overall = PlainJSONField(default=dict)  # the report's headline, for lists
 
     class Meta:
         ordering = ["-number"]
@@ -247,13 +252,9 @@ class Version(models.Model):
         return f"Model {self.number}"
 
     @property
-    def folder(self) -> Path:
-        return project_folder(self.project_id) / str(self.pk)
+    def stored_folder(self) -> str:
+        return f"tagging/{self.project_id}/{self.pk}"
 
     @property
     def ready(self) -> bool:
         return bool(self.wd or self.taught)
-
-
-def project_folder(project_id: int) -> Path:
-    return Path(settings.MEDIA_ROOT) / "tagging" / str(project_id)

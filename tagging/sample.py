@@ -3,11 +3,11 @@
 import io
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
+from animestudio.projects.turns import in_turn
 from tagging.editing import Draft
 from tagging.engine.basics import Progress
 from tagging.engine.files.tables import Relations
@@ -20,7 +20,7 @@ SAMPLE = "tagging.sample"
 COUNT = 240
 
 
-@transaction.atomic
+@in_turn
 def add_sample_tags(project: Project) -> None:
     draft = Draft(project)
     draft.take(Relations(LINKS, {"blond_hair": "blonde_hair"}))

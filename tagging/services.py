@@ -1,7 +1,7 @@
 """What the other apps may ask of this one."""
 
 from animestudio.projects.models import Project
-from animestudio.services import RefusedError
+from animestudio.refusals import RefusedError
 from tagging.engine.basics import TaggingError
 from tagging.searching import search
 

@@ -3,42 +3,41 @@
 Only workers import this, since it loads Torch. It writes no decision.
 """
 
+import uuid
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 import numpy as np
-from django.db import connection, transaction
+from django.db import connection
 
 from animestudio.backbone import load_backbone
-from animestudio.projects.models import Project
-from tagging import decisions
+from animestudio.jobs import Run
+from animestudio.projects.turns import turn_in
+from animestudio.storage import storage
+from tagging import decisions, spreading
 from tagging.editing import tag_ids
 from tagging.engine import gantree
-from tagging.engine.basics import DEFAULT_BACKBONE, Floats, Ints, Progress, TaggingError, load_arrays, save_arrays, unit
+from tagging.engine.basics import DEFAULT_BACKBONE, Floats, Ints, TaggingError, save_arrays, unit
 from tagging.engine.extracting import features_of
-from tagging.engine.features import FeatureCache
 from tagging.engine.lesson import ABSENT, YES
 from tagging.engine.space import Space
 from tagging.engine.suggestions import Atlas, Suggestions, priorities
-from tagging.engine.tagger import Tagger
 from tagging.engine.tree import Tree
-from tagging.engine.wd import WdTagger
-from tagging.models import Desk, Doubt, Entry, Version
-from tagging.suggesting import atlas_path, feature_root, suggestions_path
-from tagging.versions import SEEN, labels_of, sources_of
-from tagging.vocabulary import desk_of, vocabulary_of
+from tagging.models import ATLAS, SUGGESTIONS, Desk, Doubt, Entry, Version
+from tagging.suggesting import SharedFeatures, seen_by
+from tagging.versions import labels_of, sources_of
+from tagging.vocabulary import desk_of, picture_ids, vocabulary_of
 
 MOST_DOUBTS = 2000
-_WD_STRETCH = 256  # pictures between saves
 _SURE = 0.7  # that a tag is missing, or that one given is wrong
 
 
 class Survey:
-    def __init__(self, project: Project, progress: Progress) -> None:
-        decisions.enlist(project)
-        self.project, self.progress, self.problems = project, progress, list[str]()
-        found = sources_of(project)
+    def __init__(self, run: Run) -> None:
+        self._run, self.project, self.progress, self.problems = run, run.job.project, run.progress, list[str]()
+        decisions.enlist(self.project)
+        if not (found := sources_of(self.project)):
+            raise TaggingError("The project has no pictures.")
         self.ids, self.sources = np.array(list(found)), list(found.values())
 
     def run(self, version: Version | None, backbone: str | None) -> None:
@@ -57,8 +56,12 @@ class Survey:
         order = priorities(uncertainty[atlas.pictures], atlas.leaves)
 
         self.progress(1, 1, "Saving")
-        save_arrays(atlas_path(self.project.pk), atlas._asdict())
-        with transaction.atomic(), connection.cursor() as cursor:
+        survey = f"tagging/{self.project.pk}/surveys/{uuid.uuid4().hex}"
+        with storage().working_in(survey) as workplace:
+            save_arrays(workplace.folder / ATLAS, atlas._asdict())
+            if table:
+                save_arrays(workplace.folder / SUGGESTIONS, table._asdict())
+        with turn_in(self.project.pk), connection.cursor() as cursor:
             # A picture that came with tags waits behind all that have none. A second opinion keeps its place.
             cursor.executemany(
                 f"UPDATE {Entry._meta.db_table} SET priority = %s - (CASE WHEN tagged IS NULL THEN 0 ELSE 2 END)"  # noqa: S608
@@ -66,18 +69,18 @@ class Survey:
                 list(zip(order.tolist(), atlas.pictures.tolist(), strict=True)),
             )
             self.project.tag_doubts.filter(settled_by=None).delete()
-            Doubt.objects.bulk_create(doubts)
-            Desk.objects.filter(project=self.project).update(version=version)
-            if table:
-                save_arrays(suggestions_path(self.project.pk), table._asdict())
+            living = set(picture_ids(self.project).tolist())
+            Doubt.objects.bulk_create(doubt for doubt in doubts if doubt.picture_id in living)
+            Desk.objects.filter(project=self.project).update(version=version, survey=survey)
 
     def _skip(self, _: int, why: str) -> None:
         self.problems.append(why)
 
     def _trained(self, version: Version) -> tuple[Suggestions, Atlas]:
-        tagger, seen, known = Tagger(version.folder), load_arrays(version.folder / SEEN)[0], vocabulary_of(self.project)
+        spreading.look_together(self._run, self.ids, version=version)
+        tagger, seen, known = spreading.tagger_of(version), seen_by(version), vocabulary_of(self.project)
         model, points, total = tagger.model, [], len(self.ids)
-        cache = FeatureCache(feature_root(), model.fingerprint)
+        cache = SharedFeatures(model.fingerprint)
 
         def blocks() -> Iterator[tuple[Ints, Floats]]:
             for found in tagger.tag(self.sources, cache, self._skip, lambda at: self.progress(at, total, "Tagging")):
@@ -92,22 +95,9 @@ class Survey:
         return table, _atlas(table.pictures, points, model.tree, model.homes, table.tags)
 
     def _wd(self, version: Version) -> Suggestions:
-        """It is slow, so what it has said is kept: a later survey, or a resumed one, starts where that ends."""
         self.progress(0, 0, "Loading the WD tagger")
-        tagger, path = WdTagger(version.wd), version.folder / "said.safetensors"
-        table = Suggestions.collect([], tagger.thresholds)
-        with suppress(FileNotFoundError, TaggingError):
-            arrays, facts = load_arrays(path)
-            table = Suggestions(**arrays) if facts["fingerprint"] == tagger.fingerprint else table
-
-        def blocks(start: int) -> Iterator[tuple[Ints, Floats]]:
-            for places, probabilities in tagger.tag(self.sources[start : start + _WD_STRETCH], self._skip):
-                self.progress(start + int(places[-1]), len(self.ids), "Tagging")
-                yield self.ids[start + places], probabilities
-
-        for start in range(self.ids.searchsorted(table.pictures.max(initial=0), "right"), len(self.ids), _WD_STRETCH):
-            table = table.followed_by(Suggestions.collect(blocks(start), tagger.thresholds))
-            save_arrays(path, table._asdict(), fingerprint=tagger.fingerprint)
+        tagger = spreading.wd_tagger_for(self._run, version.wd)
+        table = spreading.said_by_wd(self._run, version, tagger, self.ids, self.problems)
         # Of its ten thousand tags, only those that it says of some picture join the project.
         said = np.unique(table.columns[table.probabilities >= table.thresholds[table.columns]])
         tag_ids(self.project, {tagger.tags[column]: tagger.categories[column] for column in said})
@@ -116,9 +106,10 @@ class Survey:
         return table
 
     def _untaught(self, name: str) -> Atlas:
+        spreading.look_together(self._run, self.ids, backbone=name)
         self.progress(0, 0, "Loading the backbone")
         backbone, summaries, blocks = load_backbone(name), {}, np.empty(0, int)
-        cache = FeatureCache(feature_root(), backbone.fingerprint)
+        cache = SharedFeatures(backbone.fingerprint)
         for place, found in features_of(backbone, self.sources, cache, self._skip):
             self.progress(place, len(self.ids), "Looking at pictures")
             summaries[place], blocks = found.summary, found.blocks
@@ -130,7 +121,7 @@ class Survey:
         return _atlas(self.ids[list(summaries)], [points], tree, np.empty(0, np.int64), np.empty(0, np.int64))
 
     def _doubts(self, version: Version, table: Suggestions) -> list[Doubt]:
-        seen, hierarchy = load_arrays(version.folder / SEEN)[0], vocabulary_of(self.project).hierarchy
+        seen, hierarchy = seen_by(version), vocabulary_of(self.project).hierarchy
         columns = np.flatnonzero(table.tags)
         pictures, tags, chances = seen["pictures"], table.tags[columns].tolist(), seen["probabilities"][:, columns]
         labels, scale = labels_of(self.project, pictures, tags), table.thresholds[columns]

@@ -6,8 +6,7 @@ app_name = "tagging"
 
 urlpatterns = [
     path("", library.home, name="home"),
-    path("uploads/<uuid:parcel>/", library.upload, name="upload"),
-    path("uploads/<uuid:parcel>/import/", library.start_import, name="import"),
+    path("import/<uuid:parcel>/", library.start_import, name="import"),
     path("export/", library.export, name="export"),
     path("sample/", library.sample, name="sample"),
     path("review/", review.review, name="review"),

@@ -1,33 +1,34 @@
 """A project's taggers: training one, comparing two, and choosing which is in use."""
 
-import shutil
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Max
 
+from animestudio.bin.moving import put_in_bin
+from animestudio.database import chunks
 from animestudio.jobs import start_job
 from animestudio.jobs.models import UNFINISHED, Job
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
+from animestudio.projects.turns import in_turn, turn_in
+from animestudio.storage import storage
 from tagging import decisions
 from tagging.engine import metrics
-from tagging.engine.basics import Ints, Progress, TaggingError, load_arrays, save_arrays
+from tagging.engine.basics import Ints, Progress, TaggingError, save_arrays
 from tagging.engine.calibration import scaled
 from tagging.engine.features import Source
 from tagging.engine.lesson import ABSENT, NO, TEST, UNKNOWN, YES, Choice, Lesson
 from tagging.engine.space import evenly
 from tagging.forms import TrainingForm
-from tagging.models import Version
-from tagging.suggesting import feature_root, model_of
-from tagging.vocabulary import Postings, chunks, desk_of, ids_of, union, vocabulary_of
+from tagging.models import LESSON, SEEN, Version
+from tagging.suggesting import SharedFeatures, model_of, seen_by
+from tagging.vocabulary import Postings, desk_of, ids_of, picture_ids, union, vocabulary_of
 
 TRAIN, SURVEY = "tagging.train", "tagging.survey"
-SEEN = "seen.safetensors"
-_LESSON = "lesson.safetensors"
+LOOK, SAY = "tagging.look", "tagging.say"  # parts of those
 _UNTOUCHED = 200  # pictures nobody has tagged, so that a tag known only by examples has something to differ from
 _NOTICEABLY_WORSE = 2  # mAP
 
@@ -62,8 +63,8 @@ def lesson_of(project: Project, choice: Choice) -> Lesson:
     below = known.hierarchy.with_descendants(tags)
     touched = union([ids_of(project.tag_entries.exclude(tagged=None)), *(postings.any_of(below, v) for v in (1, -1))])
     others = np.setdiff1d(ids_of(project.tag_entries.all()), touched)
-    pictures = union([touched, others[evenly(len(others), _UNTOUCHED)]])
     rows = {pk: rest for pk, *rest in project.tag_entries.values_list("pk", "picture__sha256", "split")}
+    pictures = np.intersect1d(union([touched, others[evenly(len(others), _UNTOUCHED)]]), np.fromiter(rows, np.int64))
     keys, splits = ([rows[pk][place] for pk in pictures.tolist()] for place in (0, 1))
     names, labels = [known.names[tag] for tag in tags], labels_of(project, pictures, tags)
     return Lesson(list(map(str, keys)), names, labels, known.hierarchy.pairs(tags), np.array(splits, np.int8))
@@ -75,9 +76,9 @@ def sources_of(project: Project) -> dict[int, Source]:
     return {pk: Source(key, Picture(sha256=key, name=name).pixels) for pk, key, name in rows}
 
 
-@transaction.atomic
-def _new_version(project: Project, user: User, **fields: Any) -> Version:
-    number = (project.taggers.aggregate(last=Max("number"))["last"] or 0) + 1
+@in_turn
+def _new_version(project: Project, /, user: User, **fields: Any) -> Version:
+    number = (Version.everything.filter(project=project).aggregate(last=Max("number"))["last"] or 0) + 1
     return project.taggers.create(number=number, user=user, **fields)
 
 
@@ -85,15 +86,16 @@ def start_training(project: Project, user: User, form: TrainingForm) -> Job:
     """The lesson is fixed now, so that a resumed run carries on with the same one while people keep reviewing."""
     lesson = lesson_of(project, form.choice)
     lesson.check()
-    with transaction.atomic():
+    with turn_in(project.pk):
         version = _new_version(project, user, options=form.model_dump())
-        lesson.save(version.folder / _LESSON)
+        with storage().working_in(version.stored_folder) as workplace:
+            lesson.save(workplace.folder / LESSON)
         version.job = start_job(project, user, TRAIN, f"Train tagger model {version.number}", {"version": version.pk})
         version.save()
     return version.job
 
 
-@transaction.atomic
+@in_turn
 def start_wd(project: Project, user: User, name: str) -> Job:
     version = project.taggers.filter(wd=name).first() or _new_version(project, user, wd=name)
     return start_survey(project, user, version)
@@ -115,30 +117,29 @@ def train_version(version: Version, progress: Progress) -> list[str]:
 
     project, form, problems = version.project, TrainingForm(**version.options), list[str]()
     row, sources = Version.objects.filter(pk=version.pk), sources_of(project)
-    told = Listener(progress, lambda curve: row.update(curve=curve), lambda _, why: problems.append(why))
-    outcome = train(
-        Lesson.load(version.folder / _LESSON),
-        {source.key: source for source in sources.values()},
-        Settings(form.backbone, form.fine_tune, form.epochs),
-        version.folder,
-        feature_root(),
-        told,
-    )
-    ids = {source.key: pk for pk, source in sources.items()}
-    pictures, splits, report = (
-        np.array([ids[key] for key in outcome.lesson.keys]),
-        outcome.lesson.splits,
-        outcome.report,
-    )
-    seen = {"pictures": pictures, "splits": splits, "probabilities": outcome.probabilities.astype(np.float32)}
-    save_arrays(version.folder / SEEN, seen)
-    with transaction.atomic():
+    ids, by_key = {each.key: pk for pk, each in sources.items()}, {each.key: each for each in sources.values()}
+    with storage().working_in(version.stored_folder) as workplace:
+
+        def report_and_keep(done: float, total: float, note: str) -> None:
+            progress(done, total, note)
+            workplace.keep()
+
+        told = Listener(report_and_keep, lambda curve: row.update(curve=curve), lambda _, why: problems.append(why))
+        lesson = Lesson.load(workplace.folder / LESSON)
+        lesson = lesson.only(np.array([key in ids for key in lesson.keys]))  # Some may have been deleted since.
+        settings = Settings(form.backbone, form.fine_tune, form.epochs)
+        outcome = train(lesson, by_key, settings, workplace.folder, SharedFeatures, told)
+        pictures, splits = np.array([ids[key] for key in outcome.lesson.keys]), outcome.lesson.splits
+        seen = {"pictures": pictures, "splits": splits, "probabilities": outcome.probabilities.astype(np.float32)}
+        save_arrays(workplace.folder / SEEN, seen)
+        progress(1, 1, "Saving")  # An attempt that has been replaced stops here, and overwrites nothing.
+    report = outcome.report
+    with turn_in(project.pk):
         for split in np.unique(splits):
             for some in chunks(pictures[splits == split].tolist()):
                 project.tag_entries.filter(pk__in=some, split=0).update(split=int(split))
         row.update(report=report, curve=report["curve"], taught=report["taught"], overall=report["overall"])
     version.refresh_from_db()
-    (version.folder / _LESSON).unlink()
     return problems
 
 
@@ -147,11 +148,12 @@ def compare(first: Version, second: Version) -> dict[str, Any]:
     project, known = first.project, vocabulary_of(first.project)
     models, seen = (
         [model_of(each) for each in (first, second)],
-        [load_arrays(v.folder / SEEN)[0] for v in (first, second)],
+        [seen_by(each) for each in (first, second)],
     )
     columns = [{known.find(name): column for column, name in enumerate(model.tags)} for model in models]
     tags = [tag for tag in columns[0] if tag is not None and tag in columns[1]]
     pictures = np.intersect1d(*(each["pictures"][each["splits"] == TEST] for each in seen))
+    pictures = np.intersect1d(pictures, picture_ids(project))
     labels, pairs, names = (
         labels_of(project, pictures, tags),
         known.hierarchy.pairs(tags),
@@ -185,12 +187,11 @@ def is_worse(version: Version) -> bool:
     return bool(new < old - _NOTICEABLY_WORSE)
 
 
-def remove(version: Version) -> None:
-    with transaction.atomic():
-        if desk_of(version.project).version == version:
-            raise TaggingError(f"{version} is in use.")
-        if version.project.jobs.filter(state__in=UNFINISHED, kind__in=(TRAIN, SURVEY), params__version=version.pk):
-            raise TaggingError(f"A job is using {version}. Cancel it first.")
-        folder = version.folder
-        version.delete()
-    shutil.rmtree(folder, ignore_errors=True)
+@in_turn
+def remove(project: Project, user: User, version: Version) -> None:
+    if desk_of(project).version == version:
+        raise TaggingError(f"{version} is in use.")
+    unfinished = project.jobs.filter(state__in=UNFINISHED, kind__in=(TRAIN, SURVEY))
+    if any(params["version"] == version.pk for params in unfinished.values_list("params", flat=True)):
+        raise TaggingError(f"A job is using {version}. Cancel it first.")
+    put_in_bin(project, user, "Tagger", str(version), project.taggers.filter(pk=version.pk))

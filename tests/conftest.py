@@ -1,4 +1,6 @@
 import os
+import uuid
+from datetime import timedelta
 
 import pytest
 from asgiref.sync import sync_to_async
@@ -8,9 +10,12 @@ from playwright.sync_api import expect
 
 from animestudio.jobs import queues
 from animestudio.jobs.models import Job, State
-from animestudio.jobs.running import run_job
+from animestudio.jobs.running import Run, claim
 from animestudio.projects.members import create_project
 from animestudio.projects.models import Role
+from animestudio.upkeep import sweeping
+from animestudio.upkeep.pairing import pair
+from tests.servers import Servers
 from tests.sockets import Socket
 from tests.studio import PASSWORD, Studio, chromium
 
@@ -21,6 +26,18 @@ if "PYTEST_XDIST_WORKER" in os.environ and hasattr(os, "SCHED_IDLE"):
     os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--services", action="store_true", help="also run the tests that need PostgreSQL, Redis and S3")
+
+
+@pytest.fixture(scope="session")
+def servers(request):
+    if not request.config.getoption("--services"):
+        pytest.skip("needs --services")
+    with Servers() as running:
+        yield running
+
+
 @pytest.fixture(autouse=True)
 def home(settings, tmp_path_factory, monkeypatch):
     """An empty data folder, so that no test, or command that it runs, touches the developer's own."""
@@ -28,12 +45,16 @@ def home(settings, tmp_path_factory, monkeypatch):
     settings.CACHE_DIR = settings.HOME / "cache"
     settings.MEDIA_ROOT = settings.HOME / "media"
     settings.PUBLIC_URL = ""
+    if settings.S3_URL:
+        settings.S3_URL += f"/{uuid.uuid4().hex}"
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     monkeypatch.setenv("ANIMESTUDIO_HOME", str(settings.HOME))
+    if settings.REDIS_URL:
+        queues.sender("cpu").huey.storage.conn.flushdb()
     yield settings.HOME
     if (settings.HOME / "queue.sqlite3").exists():
         for queue in ("cpu", "gpu"):
-            queues.job_runner(queue).huey.storage.close()
+            queues.sender(queue).huey.storage.close()
 
 
 @pytest.fixture
@@ -83,9 +104,17 @@ def run_jobs(db):
 
     def run():
         while job := Job.objects.filter(state=State.QUEUED).last():
-            run_job(job.pk)
+            Run(claim(job.pk, "tests")).execute()
 
     return run
+
+
+@pytest.fixture
+def sweep_now(db, monkeypatch):
+    """`sweep_now()` sweeps as it would once every file had been there for a while."""
+    pair()
+    monkeypatch.setattr(sweeping, "GRACE", timedelta(seconds=-5))
+    return sweeping.sweep
 
 
 @pytest.fixture

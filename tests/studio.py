@@ -1,5 +1,6 @@
 """A real studio in a subprocess, and a real browser to visit it. The benchmarks use these too."""
 
+import json
 import os
 import re
 import shutil
@@ -29,8 +30,9 @@ def wait_until(condition, what, seconds=120):
 class Studio:
     """`manage.py start` on a free loopback port. As a context manager, it starts and stops itself."""
 
-    def __init__(self, home, settings="animestudio.settings"):
-        self.home = Path(home)
+    def __init__(self, home, settings="animestudio.settings", servers=None, options=()):
+        """`servers` are variables from `Servers.new_studio`, and `options` are those of `start`."""
+        self.home, self.options = Path(home), options
         self.url = None
         self.setup_link = None
         self.process = None
@@ -38,6 +40,8 @@ class Studio:
             "ANIMESTUDIO_HOME": str(self.home),
             "ANIMESTUDIO_URL": "",
             "DJANGO_SETTINGS_MODULE": settings,
+            **dict.fromkeys(["ANIMESTUDIO_DATABASE_URL", "ANIMESTUDIO_REDIS_URL", "ANIMESTUDIO_S3_URL"], ""),
+            **(servers or {}),
         }
         self._log_file = self.home / "test.log"
 
@@ -55,11 +59,24 @@ class Studio:
 
     def start(self):
         """Start, on the same port as before if it has run already."""
-        port = self.url.rpartition(":")[2] if self.url else "0"
+        self._launch("start", "--no-browser", "--port", self.url.rpartition(":")[2] if self.url else "0")
+        self.url = re.search(r"is at (\S+)", self.log)[1]
+        self.setup_link = (link := re.search(r"one-time link: (\S+)", self.log)) and link[1]
+
+    def manage(self, *arguments):
+        """Run another command on this studio's data, to its end."""
+        command = [sys.executable, ROOT / "manage.py", *arguments]
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=600, check=False)
+
+    def contents(self):
+        command = [sys.executable, "-m", "tests.upkeep.contents"]
+        return json.loads(subprocess.check_output(command, env=self.environment, cwd=ROOT))
+
+    def _launch(self, *arguments):
         self.home.mkdir(parents=True, exist_ok=True)
         with self._log_file.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, ROOT / "manage.py", "start", "--no-browser", "--port", port],
+                [sys.executable, ROOT / "manage.py", *arguments, *self.options],
                 env=self.environment,
                 stdout=log,
                 stderr=subprocess.STDOUT,
@@ -67,8 +84,6 @@ class Studio:
         wait_until(lambda: "Ctrl+C" in self.log or self.process.poll() is not None, "the studio to start")
         if self.process.poll() is not None:
             raise RuntimeError(f"The studio did not start:\n{self.log}")
-        self.url = re.search(r"is at (\S+)", self.log)[1]
-        self.setup_link = (link := re.search(r"one-time link: (\S+)", self.log)) and link[1]
 
     def children(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -100,6 +115,16 @@ class Studio:
         page.get_by_label("Password again").fill(PASSWORD)
         page.get_by_role("button", name="Create account").click()
         page.wait_for_url("**/projects/**")
+
+
+class Workers(Studio):
+    """`manage.py worker`, on a machine of its own as far as it can tell."""
+
+    def __init__(self, home, queues, settings="animestudio.settings", servers=None):
+        super().__init__(home, settings, servers, [f"--queue={queue}" for queue in queues])
+
+    def start(self):
+        self._launch("worker")
 
 
 def find_chromium():

@@ -3,10 +3,9 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from animestudio.jobs.models import UNFINISHED, Job, State
-from animestudio.jobs.queues import job_runner
+from animestudio.jobs.queues import send
 from animestudio.jobs.registry import JobError, find_task
 from animestudio.projects.models import Project
 
@@ -17,7 +16,7 @@ def start_job(project: Project, user: User | None, kind: str, title: str, params
     """Queue a job. Raises JobError if the project already has too many waiting."""
     _check_room(project.pk)
     job = project.jobs.create(user=user, kind=kind, queue=find_task(kind).queue, title=title[:200], params=params)
-    _send(job)
+    send(job)
     return job
 
 
@@ -25,6 +24,7 @@ def cancel_job(job: Job) -> None:
     """A running job stops at its next progress report, and nothing that it does until then is kept."""
     if not Job.objects.filter(pk=job.pk, state__in=UNFINISHED).change(state=State.CANCELLED, seconds_left=None):
         raise JobError("This job has already ended.")
+    Job.objects.filter(whole=job, state__in=UNFINISHED).change(state=State.CANCELLED)
 
 
 def retry_job(job: Job) -> None:
@@ -32,14 +32,9 @@ def retry_job(job: Job) -> None:
     stopped = Job.objects.filter(pk=job.pk, state__in=(State.FAILED, State.CANCELLED))
     if not stopped.change(state=State.QUEUED, crashes=0, error="", done=0, note=""):
         raise JobError("Only a failed or cancelled job can be retried.")
-    _send(job)
+    send(job)
 
 
 def _check_room(project_id: int) -> None:
-    if Job.objects.filter(project_id=project_id, state__in=UNFINISHED).count() >= MAX_UNFINISHED:
+    if Job.listed.filter(project_id=project_id, state__in=UNFINISHED).count() >= MAX_UNFINISHED:
         raise JobError(f"This project already has {MAX_UNFINISHED} unfinished jobs. Wait for some, or cancel them.")
-
-
-def _send(job: Job) -> None:
-    # If sending fails the job is still queued, and recovery sends it again.
-    transaction.on_commit(lambda: job_runner(job.queue)(job.pk), robust=True)

@@ -1,42 +1,51 @@
 """Putting jobs back in the queue after their worker or their message was lost."""
 
+import logging
 from datetime import timedelta
 
-import psutil
-from django.db.models import Q
 from django.db.models.functions import Now
 
-from animestudio.jobs.models import Job, State
-from animestudio.jobs.queues import job_runner
+from animestudio.jobs.models import Job, State, Worker
+from animestudio.jobs.queues import send, waiting_in
 from animestudio.jobs.registry import QUEUES
-from animestudio.jobs.running import worker_name
+
+logger = logging.getLogger(__name__)
 
 # Without a cap, a job that exhausts the memory would take its queue's worker down for ever.
 MAX_CRASHES = 5
 _SENDING_TIME = timedelta(seconds=2)
 
 
-def requeue_abandoned(*, crashed: bool = True) -> None:
-    """Requeue running jobs whose worker is gone. A deliberate stop is not held against them."""
-    for job in Job.objects.filter(state=State.RUNNING).annotate(expired=Q(lease_ends__lt=Now())):
-        pid = int(job.worker.rpartition(":")[2])
-        if not job.expired and (job.worker != worker_name(pid) or psutil.pid_exists(pid)):
-            continue
-        # Matching the lease spares a worker that renewed it just now.
-        same = Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt, lease_ends=job.lease_ends)
-        crashes = job.crashes + crashed
+def requeue_abandoned(stopped: str = "") -> None:
+    """Requeue running jobs whose worker is gone. The crew `stopped` left on purpose, which counts as no crash."""
+    abandoned = Job.objects.filter(state=State.RUNNING).exclude(worker__in=Worker.living().values("name"))
+    for job in abandoned.defer("params"):
+        same = abandoned.filter(pk=job.pk, attempt=job.attempt)
+        crashes = job.crashes + (job.worker.partition(":")[0] != stopped)
         if crashes >= MAX_CRASHES:
-            error = f"The worker stopped {crashes} times while running this job. It may be short of memory."
-            same.change(state=State.FAILED, crashes=crashes, error=error, seconds_left=None)
+            error = f"The worker stopped {crashes} times while running this job. It may be short of memory or disk."
+            if same.change(state=State.FAILED, crashes=crashes, error=error, seconds_left=None):
+                logger.error("Job %s (%s) failed: %s", job.pk, job.kind, error)
         elif same.change(state=State.QUEUED, crashes=crashes, done=0, note="Starting again", seconds_left=None):
-            job_runner(job.queue)(job.pk)
+            logger.warning("Job %s (%s) lost its worker, and will start again", job.pk, job.kind)
+            send(job)
+
+
+def explain_waiting() -> None:
+    """Say so on each job that no worker can take, and take that back when one comes."""
+    served = set(Worker.living().values_list("queue", flat=True))
+    for queue in QUEUES:
+        note = f"No {queue} worker is running. Whoever runs the studio can start one: worker --queue {queue}"
+        waiting = Job.objects.filter(queue=queue, state=State.QUEUED)
+        wrong = waiting.filter(note=note) if queue in served else waiting.exclude(note=note)
+        if wrong.exists():  # Reading first spares SQLite a write every second.
+            wrong.change(note="" if queue in served else note)
 
 
 def resend_lost() -> None:
     """A job that waits while its queue is empty has lost its message."""
     for queue in QUEUES:
-        runner = job_runner(queue)
-        if runner.huey.pending_count() == 0:
+        if waiting_in(queue) == 0:
             waiting = Job.objects.filter(queue=queue, state=State.QUEUED, changed__lt=Now() - _SENDING_TIME)
-            for job_id in waiting.order_by("pk").values_list("pk", flat=True):
-                runner(job_id)
+            for job in waiting.order_by("pk").only("queue", "whole"):
+                send(job)

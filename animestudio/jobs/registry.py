@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from django.utils.module_loading import autodiscover_modules
 
+from animestudio.refusals import RefusedError
+
 if TYPE_CHECKING:
     from animestudio.jobs.running import Run
 
@@ -20,7 +22,7 @@ TaskFunction = Callable[["Run"], dict[str, Any]]
 WarmUp = Callable[[], None]
 
 
-class JobError(Exception):
+class JobError(RefusedError):
     """A failure whose message is written for the person who started the job."""
 
 

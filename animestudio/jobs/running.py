@@ -2,50 +2,42 @@
 
 import json
 import logging
-import os
 import shutil
-import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
-from django.db.models.functions import Now
 
-from animestudio.files import clean_name
+from animestudio.files import chunks_of, clean_name
 from animestudio.jobs.models import Job, JobQuerySet, State
-from animestudio.jobs.registry import JobError, find_task
-from animestudio.pictures.reader import PictureError
+from animestudio.jobs.registry import find_task
+from animestudio.outages import outage_of
+from animestudio.refusals import RefusedError
+from animestudio.storage import storage
 
 logger = logging.getLogger(__name__)
 
-# Long, because native code can keep the renewing thread waiting. A dead worker on this machine is noticed sooner.
-LEASE = timedelta(seconds=30)
-_PROGRESS_INTERVAL_S = 0.05
+_PROGRESS_INTERVAL_S = 0.1
 
 
 class Superseded(BaseException):
     """The job was cancelled or given to another worker. Not an Exception, so that a task's handlers let it by."""
 
 
-def worker_name(pid: int | None = None) -> str:
-    return f"{socket.gethostname()}:{pid or os.getpid()}"
-
-
 class Run:
     """What a task is given: its job, and the means to report progress and to deliver a file."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, on_progress: Callable[[], None] = lambda: None) -> None:
+        self.job, self._on_progress = job, on_progress
         self._folder = job.scratch_dir / str(job.attempt)
         self._output: tuple[str, Path] | None = None
-        self._first_report: tuple[float, float] | None = None  # (time, done)
+        self._first_report: tuple[float, float, float] | None = None  # (time, done, total)
         self._last_report = (0.0, "")  # (time, note)
+        self._concluded = False
 
     def progress(self, done: float, total: float, note: str = "") -> None:
         """Report progress, as often as is convenient. Raises Superseded when the task must stop."""
@@ -54,11 +46,12 @@ class Run:
         if done < total and note == last_note and now - last_time < _PROGRESS_INTERVAL_S:
             return
         self._last_report = (now, note)
-        if self._first_report is None or done < self._first_report[1]:
-            self._first_report = (now, done)
-        since, done_then = self._first_report
+        if self._first_report is None or done < self._first_report[1] or total != self._first_report[2]:
+            self._first_report = (now, done, total)
+        since, done_then, _ = self._first_report
         left = (now - since) * max(total - done, 0) / (done - done_then) if done > done_then else None
         self._write(done=done, total=total, note=note[:200], seconds_left=left)
+        self._on_progress()
 
     def output_path(self, name: str) -> Path:
         """Where to write the job's one file, which members will download as `name`."""
@@ -69,31 +62,44 @@ class Run:
         self._output = (name, self._folder / f"output.{extension or 'bin'}")
         return self._output[1]
 
-    def execute(self) -> None:
-        shutil.rmtree(self.job.scratch_dir, ignore_errors=True)  # What a killed attempt left.
-        try:
-            with suppress(Superseded):
-                try:
-                    self._finish(find_task(self.job.kind).function(self))
-                except Exception as error:  # noqa: BLE001 (every failure belongs on the job)
-                    self._write(state=State.FAILED, error=_explain(error, self.job), seconds_left=None)
-        finally:
-            shutil.rmtree(self._folder, ignore_errors=True)
-            with suppress(OSError):  # A later attempt may be using it.
-                self.job.scratch_dir.rmdir()
-
-    def _finish(self, result: dict[str, Any]) -> None:
+    def conclude(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Mark the job done. A task calls this itself in the transaction of a change that must not be made twice."""
         json.dumps(result, allow_nan=False)  # Fail the job here, not every page that would show it.
         name = ""
         if self._output:
             name, path = self._output
-            with path.open("rb") as stream:
-                default_storage.save(self.job.stored_output, File(stream))
+            storage().save(self.job.stored_output, chunks_of(path))
+        self._write(state=State.DONE, result=result, output_name=name, done=F("total"), note="", seconds_left=None)
+        self._concluded = True
+        return result
+
+    def execute(self) -> None:
+        job, began = self.job, time.monotonic()
+        level = logging.DEBUG if job.whole_id else logging.INFO
+        logger.log(level, "Job %s (%s, project %s) began attempt %s", job.pk, job.kind, job.project_id, job.attempt)
+        shutil.rmtree(job.scratch_dir, ignore_errors=True)  # What a killed attempt left.
         try:
-            self._write(state=State.DONE, result=result, output_name=name, done=F("total"), note="", seconds_left=None)
+            outcome = self._attempt()
         except Superseded:
-            default_storage.delete(self.job.stored_output)
-            raise
+            outcome = "was cancelled or replaced"
+        finally:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            with suppress(OSError):  # A later attempt may be using it.
+                job.scratch_dir.rmdir()
+        logger.log(level, "Job %s (%s) after %.1f s %s", job.pk, job.kind, time.monotonic() - began, outcome)
+
+    def _attempt(self) -> str:
+        try:
+            result = find_task(self.job.kind).function(self)
+            if not self._concluded:
+                self.conclude(result)
+        except (OperationalError, InterfaceError):
+            raise  # It is no fault of the job's, which will run again.
+        except Exception as error:  # noqa: BLE001 (every other failure belongs on the job)
+            shutil.rmtree(self._folder, ignore_errors=True)  # If it filled the disk, the row needs the room.
+            self._write(state=State.FAILED, error=(cause := _explain(error, self.job)), seconds_left=None)
+            return f"failed: {cause}"
+        return "is done"
 
     def row(self) -> JobQuerySet:
         """The job's row, for as long as this attempt owns it."""
@@ -104,36 +110,23 @@ class Run:
             raise Superseded
 
 
-_in_progress: set[Run] = set()
-
-
-def run_job(job_id: int) -> None:
-    """Claim the job and run it. Does nothing unless it is queued, so a repeated message is harmless."""
+def claim(job_id: int, worker: str) -> Job | None:
+    """None unless the job is queued, so a repeated message is harmless."""
+    queued = Job.objects.filter(pk=job_id, state=State.QUEUED)
+    if not queued.exists():
+        return None
     # One transaction, so that the attempt read back is the one claimed.
     with transaction.atomic():
-        if not Job.objects.filter(pk=job_id, state=State.QUEUED).change(
-            state=State.RUNNING, attempt=F("attempt") + 1, worker=worker_name(), lease_ends=Now() + LEASE, note=""
-        ):
-            return
-        job = Job.objects.get(pk=job_id)
-    run = Run(job)
-    _in_progress.add(run)
-    try:
-        run.execute()
-    finally:
-        _in_progress.discard(run)
-
-
-def renew_leases() -> None:
-    """Renew only what this process is running now, so that a job whose last write failed is recovered."""
-    for run in _in_progress.copy():
-        run.row().update(lease_ends=Now() + LEASE)
+        claimed = queued.change(state=State.RUNNING, attempt=F("attempt") + 1, worker=worker, note="")
+        return Job.objects.get(pk=job_id) if claimed else None
 
 
 def _explain(error: Exception, job: Job) -> str:
-    if isinstance(error, JobError | PictureError):
+    if isinstance(error, RefusedError):
         return str(error)
     logger.error("Job %s (%s) failed", job.pk, job.kind, exc_info=error)
+    if outage := outage_of(error):
+        return outage.message
     if isinstance(error, MemoryError):
         return "The worker ran out of memory."
     if isinstance(error, OSError) and error.strerror:

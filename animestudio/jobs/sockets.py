@@ -89,4 +89,4 @@ _feed = _Feed()
 
 @database_sync_to_async
 def _read(limit: int | None, **conditions: Any) -> list[Job]:
-    return list(Job.objects.filter(**conditions).select_related("user").defer("params")[:limit])
+    return list(Job.listed.filter(**conditions).select_related("user").defer("params")[:limit])

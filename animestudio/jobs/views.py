@@ -1,20 +1,30 @@
 from collections.abc import Callable
+from typing import Any
 
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from animestudio.files import send_stored
 from animestudio.jobs.control import cancel_job, retry_job
-from animestudio.jobs.models import Job, State
+from animestudio.jobs.models import Job, State, Worker
 from animestudio.jobs.registry import JobError
 from animestudio.projects.access import requires
 from animestudio.projects.models import Project, Role
+from animestudio.storage.sending import send_stored
 
 
 @requires(Role.VIEWER)
 def job_list(request: HttpRequest, project: Project) -> HttpResponse:
-    return render(request, "jobs/list.html", {"project": project})
+    return render(request, "jobs/list.html", {"project": project, "workers": _workers_for(project)})
+
+
+def _workers_for(project: Project) -> list[dict[str, Any]]:
+    """Another project's job is shown only as work."""
+    running = Job.objects.filter(state=State.RUNNING).values_list("worker", "project_id", "title")
+    doing = {
+        worker: title if whose == project.pk else "Working for another project" for worker, whose, title in running
+    }
+    return [{"worker": worker, "doing": doing.get(worker.name)} for worker in Worker.living()]
 
 
 @requires(Role.VIEWER)

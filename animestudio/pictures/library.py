@@ -1,19 +1,22 @@
-"""Adding pictures to a project."""
+"""Adding pictures to a project, and deleting them."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import IO, Any, BinaryIO, cast
 
 import numpy as np
-from django.core.files import File
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
+from django.contrib.auth.models import User
 from PIL import Image
 
-from animestudio.files import clean_name
+from animestudio.bin.moving import BinError, put_in_bin, restore
+from animestudio.files import chunks_of, clean_name
 from animestudio.pictures.models import Picture
 from animestudio.pictures.reader import read_picture
+from animestudio.pictures.signals import asking_for_uses
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
+from animestudio.projects.turns import in_turn, turn_in
+from animestudio.storage import storage
 
 THUMBNAIL_SIDE = 480
 
@@ -24,20 +27,33 @@ def add_picture(project: Project, file: IO[bytes], name: str) -> Picture:
     Raises PictureError, having stored nothing, if the file is not a usable picture.
     """
     name = clean_name(name)
-    content: File[Any] = File(file, name)
-    digest = hashlib.sha256()
-    for chunk in content.chunks():
-        digest.update(chunk)
-    if existing := project.pictures.filter(sha256=digest.hexdigest()).first():
+    file.seek(0)
+    picture = Picture(project=project, sha256=hashlib.file_digest(cast(Any, file), "sha256").hexdigest())
+    same = Picture.everything.filter(project=project, sha256=picture.sha256)
+    if existing := same.filter(deletion=None).first():
         return existing
 
     image = Image.fromarray(read_picture(cast(BinaryIO, file), name))
-    details = {"name": name, "width": image.width, "height": image.height}
-    picture = Picture(sha256=digest.hexdigest())
-    # Files first: a crash may leave a file with no row, but never a row with no file.
-    if not default_storage.exists(picture.stored_file):
-        default_storage.save(picture.stored_file, content)
-    if not default_storage.exists(picture.stored_thumbnail):
-        image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.LANCZOS)
-        default_storage.save(picture.stored_thumbnail, ContentFile(png_bytes(np.asarray(image))))
-    return project.pictures.get_or_create(sha256=picture.sha256, defaults=details)[0]
+    picture.name, picture.width, picture.height = name, image.width, image.height
+    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.LANCZOS)
+    file.seek(0)
+    # Even if they are there already, since a file that no row has needed may be about to be swept away.
+    storage().save(picture.stored_file, chunks_of(file))
+    storage().save(picture.stored_thumbnail, [png_bytes(np.asarray(image))])
+    with turn_in(project.pk):
+        if not (existing := same.first()):
+            picture.save()
+        elif existing.deletion:
+            restore(project, existing.deletion)
+    return same.get() if existing else picture
+
+
+@in_turn
+def delete_pictures(project: Project, user: User | None, pictures: Iterable[Picture]) -> None:
+    """Each goes to the bin with its tags and landmarks. Raises BinError if something else needs one."""
+    answers: Any = asking_for_uses.send(Project, project=project)
+    uses = {sha256: use for _, found in answers for sha256, use in found}
+    for picture in pictures:
+        if use := uses.get(picture.sha256):
+            raise BinError(f"{picture.name} was not deleted, since {use} needs it.")
+        put_in_bin(project, user, "Picture", picture.name, project.pictures.filter(pk=picture.pk))

@@ -1,17 +1,18 @@
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import TYPE_CHECKING
 
-from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
 
+from animestudio.bin.models import Binnable
 from animestudio.projects.models import Project
+from animestudio.storage import storage
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 
-class Picture(models.Model):
+class Picture(Binnable):
     """An uploaded file, never changed. Projects that hold the same file share one copy of it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="pictures")
@@ -32,8 +33,8 @@ class Picture(models.Model):
         """Decode the file to (height, width, 4) straight-alpha RGBA."""
         from animestudio.pictures.reader import read_picture  # Every command imports the models; few need NumPy.
 
-        with default_storage.open(self.stored_file) as stream:
-            return read_picture(cast(BinaryIO, stream), self.name)
+        with storage().fetch(self.stored_file).open("rb") as stream:
+            return read_picture(stream, self.name)
 
     @property
     def stored_file(self) -> str:

@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
+from animestudio.refusals import RefusedError
+
 MAX_SIDE = 10_000
 FORMAT_NAMES = "PNG, TGA, TIFF, JPEG, WebP, GIF, BMP or PSD"
 
@@ -28,7 +30,7 @@ _TGA_DEPTH_OFFSET = 16
 Image.MAX_IMAGE_PIXELS = None
 
 
-class PictureError(ValueError):
+class PictureError(RefusedError):
     """A picture cannot be used. The message names the file and the cause."""
 
 

@@ -1,15 +1,19 @@
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST
 
-from animestudio.files import send_stored
-from animestudio.pictures.library import add_picture
+from animestudio.bin.moving import BinError
+from animestudio.database import release_connection
+from animestudio.pictures.library import add_picture, delete_pictures
 from animestudio.pictures.reader import FORMAT_NAMES, MAX_SIDE, PictureError
 from animestudio.pictures.writer import png_bytes
-from animestudio.projects.access import requires
+from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from animestudio.storage.sending import send_stored
 
 PAGE_SIZE = 120
 
@@ -38,6 +42,18 @@ def upload(request: HttpRequest, project: Project) -> JsonResponse:
     return JsonResponse({field: getattr(picture, field) for field in fields})
 
 
+@requires(Role.EDITOR)
+@require_POST
+def delete(request: HttpRequest, project: Project) -> HttpResponse:
+    chosen = list(project.pictures.filter(sha256__in=request.POST.getlist("picture")[:PAGE_SIZE]))
+    try:
+        delete_pictures(project, user_of(request), chosen)
+        messages.success(request, f"Moved {len(chosen)} picture{'s' * (len(chosen) != 1)} to the bin.")
+    except BinError as error:
+        messages.error(request, str(error))
+    return redirect(reverse("pictures:library", args=[project.pk], query={"page": request.POST.get("page", "1")}))
+
+
 @requires(Role.VIEWER)
 def file(request: HttpRequest, project: Project, sha256: str) -> FileResponse:
     picture = get_object_or_404(project.pictures, sha256=sha256)
@@ -48,6 +64,7 @@ def file(request: HttpRequest, project: Project, sha256: str) -> FileResponse:
 @_cached
 def image(request: HttpRequest, project: Project, sha256: str) -> HttpResponse:
     picture = get_object_or_404(project.pictures, sha256=sha256)
+    release_connection()
     return HttpResponse(png_bytes(picture.pixels()), content_type="image/png")
 
 

@@ -19,7 +19,9 @@ def role_of(user: User | AnonymousUser, project_id: int) -> Role | None:
     if not user.is_authenticated:
         return None
     # Asking by primary key, unlike by foreign key, copes with a number too large for the database.
-    project = Project.objects.filter(pk=project_id, memberships__user=user, memberships__user__is_active=True)
+    project = Project.objects.filter(
+        pk=project_id, deleted=None, memberships__user=user, memberships__user__is_active=True
+    )
     role = project.values_list("memberships__role", flat=True).first()
     return Role(role) if role else None
 

@@ -7,10 +7,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from animestudio.bin.models import KEPT
 from animestudio.projects import invitations
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.forms import ProjectForm, RoleForm
-from animestudio.projects.members import MembershipError, change_role, create_project
+from animestudio.projects.members import MembershipError, change_role, create_project, delete_project
 from animestudio.projects.models import Membership, Project, Role
 
 _BAD_NAME = "A project needs a name of 1 to 100 characters."
@@ -25,7 +26,18 @@ def project_list(request: HttpRequest) -> HttpResponse:
         .annotate(member_count=Count("project__memberships"))
         .order_by("-project__created")
     )
-    return render(request, "projects/list.html", {"memberships": memberships})
+    return render(
+        request,
+        "projects/list.html",
+        {
+            "memberships": memberships.filter(project__deleted=None),
+            "deleted": [
+                (each.project, each.project.deleted + KEPT)
+                for each in memberships.filter(role=Role.OWNER)
+                if each.project.deleted
+            ],
+        },
+    )
 
 
 @login_required
@@ -50,8 +62,25 @@ def rename(request: HttpRequest, project: Project) -> HttpResponse:
     if not form.is_valid():
         return _to_members(request, project, _BAD_NAME)
     project.name = form.cleaned_data["name"]
-    project.save()
+    project.save(update_fields=["name"])
     return _to_members(request, project)
+
+
+@requires(Role.OWNER)
+@require_POST
+def delete(request: HttpRequest, project: Project) -> HttpResponse:
+    delete_project(project)
+    messages.success(request, f"Deleted “{project}”. An owner can restore it for {KEPT.days} days.")
+    return redirect("projects:list")
+
+
+@login_required
+@require_POST
+def restore(request: HttpRequest, project_id: int) -> HttpResponse:
+    owned = Project.objects.filter(memberships__user=user_of(request), memberships__role=Role.OWNER)
+    project = get_object_or_404(owned, pk=project_id)
+    Project.objects.filter(pk=project.pk).update(deleted=None)
+    return redirect(project)
 
 
 @requires(Role.VIEWER)

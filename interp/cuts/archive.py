@@ -3,17 +3,16 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from django.core.files.storage import default_storage
-from django.db import transaction
 from pydantic import AwareDatetime, Field, ValidationError
 
 from animestudio.archives import Member
 from animestudio.pictures.library import add_picture
 from animestudio.projects.models import Project
+from animestudio.storage import storage
 from interp.cuts.actions import MOST_COMMENT, MOST_REMARKS
 from interp.cuts.assembling import Progress
 from interp.cuts.document import ARCHIVE_INDEX, CutError, Document, KeyId, Sha256
@@ -83,12 +82,13 @@ def write_archive(path: Path, cut_id: int, progress: Progress) -> None:
         archive.writestr(ARCHIVE_INDEX, index.model_dump_json())
         for done, picture in enumerate(needed):
             progress(done, len(needed), "Packing the pictures")
-            with default_storage.open(library[picture].stored_file) as stream:
-                archive.writestr(f"pictures/{picture}", stream.read())
+            archive.writestr(f"pictures/{picture}", storage().fetch(library[picture].stored_file).read_bytes())
 
 
-def read_archive(project: Project, index_file: Member, members: Sequence[Member], progress: Progress) -> Cut:
-    """Raises CutError, having made no cut."""
+def unpack_archive(
+    project: Project, index_file: Member, members: Sequence[Member], progress: Progress
+) -> Callable[[], Cut]:
+    """Add its pictures, and give the function that makes the cut. Raises CutError."""
     if index_file.size > MOST_INDEX_BYTES:
         raise CutError(f"The archive’s {ARCHIVE_INDEX} is larger than {MOST_INDEX_BYTES // 2**20} MB.")
     try:
@@ -107,8 +107,9 @@ def read_archive(project: Project, index_file: Member, members: Sequence[Member]
         if member is None or hashlib.sha256(data := member.read()).hexdigest() != picture:
             raise CutError(f"The archive is damaged: {name} is missing or changed.")
         add_picture(project, io.BytesIO(data), name)
-    library = Library(project, needed)
-    with transaction.atomic():
+
+    def make() -> Cut:
+        library = Library(project, needed)
         cut = project.cuts.create(name=index.name)
         for span in index.spans:
             keys = library[span.pictures[0]], library[span.pictures[1]]
@@ -116,7 +117,9 @@ def read_archive(project: Project, index_file: Member, members: Sequence[Member]
             create_link(cut, pair, span.name, keys, span.edits, slug=span.slug, on_sheet=span.on_sheet)
         Remark.objects.bulk_create(Remark(cut=cut, **dict(remark)) for remark in index.remarks)
         save(cut, index.document)
-    return cut
+        return cut
+
+    return make
 
 
 def _needed(document: Document, spans: list[_Span]) -> set[str]:

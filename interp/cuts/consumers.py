@@ -9,6 +9,7 @@ from typing import Any
 from channels.db import database_sync_to_async
 from pydantic import ValidationError
 
+from animestudio.live import tell
 from animestudio.projects.models import Role
 from animestudio.projects.sockets import NOT_FOUND, ProjectConsumer
 from interp.cuts.document import Frame, LayerId
@@ -19,7 +20,7 @@ from interp.edits import Record
 
 logger = logging.getLogger(__name__)
 
-# Workers are other processes, with no way to reach this one but the database.
+# Without Redis, a worker has no way to reach this process but the database.
 POLL_S = 0.5
 
 
@@ -64,7 +65,7 @@ class CutConsumer(ProjectConsumer):
                 await self._say()
 
     async def _say(self, **news: bool) -> None:
-        await self.channel_layer.group_send(group_of(self._cut_id), {"type": "cut.person", **self._me, **news})
+        await tell(group_of(self._cut_id), {"type": "cut.person", **self._me, **news})
 
     async def _watch(self) -> None:
         told = None

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from animestudio.pictures.reader import MAX_SIDE
+from animestudio.refusals import RefusedError
 from interp.edits import Record
 
 MOST_FRAMES = 7200
@@ -33,7 +34,7 @@ Size = tuple[int, int]
 Change = tuple[Annotated[tuple[str, ...], Field(min_length=1, max_length=5)], JsonValue, JsonValue]
 
 
-class CutError(ValueError):
+class CutError(RefusedError):
     """Something that was refused, with a message fit to show."""
 
 

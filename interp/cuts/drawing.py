@@ -1,13 +1,10 @@
 """In-betweening a whole cut, and reading its drawings back."""
 
-import logging
-from itertools import count
-
 from django.contrib.auth.models import User
 
-from animestudio.jobs import start_job
+from animestudio.jobs import Run, start_job
 from animestudio.jobs.models import UNFINISHED, Job
-from interp.cuts.assembling import Progress
+from animestudio.jobs.sharing import share
 from interp.cuts.delivery import Source
 from interp.cuts.document import CutError, Document, Layer
 from interp.cuts.editing import announce, document_of, locked, save
@@ -19,7 +16,7 @@ from interp.cuts.shelf import Library
 from interp.cuts.store import Store, usual_shrink
 from interp.engine.arrays import Pixels
 
-logger = logging.getLogger(__name__)
+DRAW_SPAN = "cuts.span"
 
 
 def load(cut_id: int) -> tuple[Cut, Document, dict[Pair, Link]]:
@@ -49,12 +46,12 @@ def start_drawing(cut_id: int, user: User) -> Job:
         return job
 
 
-def draw_cut(cut_id: int, progress: Progress) -> int:
+def draw_cut(cut_id: int, run: Run) -> int:
     """Draw the spans that have changed, and those that change meanwhile. Returns how many that was."""
     drawn = 0
     while True:
         cut, document, links = load(cut_id)
-        if not (more := draw_spans(cut, links, progress)):
+        if not (more := draw_spans(cut, links, run)):
             break
         drawn += more
     store, library = Store(cut), Library(cut.project, document.pictures)
@@ -62,27 +59,18 @@ def draw_cut(cut_id: int, progress: Progress) -> int:
         for key in (library[key.picture] for key in layer.keys.values() if key.picture):
             shrink = usual_shrink((document.size or (0, 0))[0])
             store.for_browser(key.sha256, shrink, key.pixels, background=layer.background)
-    store.sweep([link.span for link in links.values()], document.pictures)
+    store.forget_old([link.span for link in links.values()])
     return drawn
 
 
-def draw_spans(cut: Cut, links: dict[Pair, Link], progress: Progress) -> int:
-    store, done = Store(cut), count(1)
-    waiting = [link for link in links.values() if not store.record_of(link.span)]
-    total = sum(link.count for link in waiting)
-    if waiting:
-        progress(0, total, "Drawing in-betweens")
-    failed = []
-    for link in waiting:
-        try:
-            store.draw_span(link.span, lambda: progress(next(done), total, "Drawing in-betweens"))
-        except (MemoryError, OSError):
-            raise
-        except Exception:  # One span must not keep the others from being drawn.
-            logger.exception("Span %s could not be drawn", link.span_id)
-            failed.append(link.span.name)
-    if failed:
-        raise CutError(f"Something went wrong in {', '.join(failed[:5])}. The studio’s log has the details.")
+def draw_spans(cut: Cut, links: dict[Pair, Link], run: Run) -> int:
+    """Spread over the workers. One span that fails does not keep the others from being drawn."""
+    store = Store(cut)
+    if not (waiting := [link.span for link in links.values() if not store.record_of(link.span)]):
+        return 0
+    parts = share(run, DRAW_SPAN, [{"cut": cut.pk, "span": span.pk} for span in waiting], "Drawing in-betweens")
+    if failed := [(span.name, part.error) for span, part in zip(waiting, parts, strict=True) if part.error]:
+        raise CutError(f"{', '.join(name for name, _ in failed[:5])} could not be drawn. {failed[0][1]}")
     return len(waiting)
 
 

@@ -1,14 +1,14 @@
 """Making and changing cuts. Every change goes through `save`, which keeps the spans in step with the sheet."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from asgiref.sync import async_to_sync
-from channels.layers import get_channel_layer
-from django.db import transaction
+from django.contrib.auth.models import User
 
+from animestudio.bin.moving import put_in_bin
+from animestudio.live import tell_on_commit
+from animestudio.projects.turns import turn_in
 from interp.cuts import lining
 from interp.cuts.assembling import offset_for
 from interp.cuts.document import Change, ConflictError, CutError, Document, Layer, changes_between, checked, new_id
@@ -38,16 +38,14 @@ def group_of(cut_id: int) -> str:
 
 def announce(cut_id: int) -> None:
     """Make every open page of the cut look at it again. They notice a worker's changes for themselves."""
-    layer = get_channel_layer()
-    assert layer is not None
-    transaction.on_commit(lambda: async_to_sync(layer.group_send)(group_of(cut_id), {"type": "cut.changed"}))
+    tell_on_commit(group_of(cut_id), {"type": "cut.changed"})
 
 
 @contextmanager
 def locked(cut_id: int) -> Iterator[tuple[Cut, Document]]:
     """The cut as it is now, for nobody else to change meanwhile. An exception leaves it as it was."""
-    with transaction.atomic():
-        cut = Cut.objects.select_for_update().get(pk=cut_id)
+    with turn_in(Cut.objects.values_list("project_id", flat=True).get(pk=cut_id)):
+        cut = Cut.objects.get(pk=cut_id)
         yield cut, document_of(cut)
 
 
@@ -129,7 +127,7 @@ def promote(cut: Cut, slug: str, number: int, seen: str) -> Outcome:
     """Make an in-between a breakdown key. `seen` names the drawing that the artist chose."""
     link, store = _link(cut, slug), Store(cut)
     span, pair = link.span, pair_of(link)
-    if (store.cels_of(span) or [])[number - 1 : number] != [seen]:
+    if store.cels_of(span)[number - 1 : number] != [seen]:
         raise CutError("That in-between has just changed. Look at it again before making it a key.")
     halves = split_edits(span, number)  # Matches the keys, so it is done before the cut is locked.
     with locked(cut.pk) as (cut, document):
@@ -154,15 +152,11 @@ def promote(cut: Cut, slug: str, number: int, seen: str) -> Outcome:
         return Outcome(save(cut, after).changes, _left_behind(edits_of(span), kept))
 
 
-def delete_cut(cut: Cut) -> None:
-    cut_id, folder, spans = cut.pk, cut.cache_dir, [link.span_id for link in links_of(cut)]
-    with transaction.atomic():
-        Span.objects.filter(link__cut=cut).delete()
-        cut.delete()
-        announce(cut_id)
-    for span_id in spans:
-        async_to_sync(tell_viewers)(span_id)
-    shutil.rmtree(folder, ignore_errors=True)
+def delete_cut(cut: Cut, user: User) -> None:
+    put_in_bin(cut.project, user, "Cut", cut.name, Cut.objects.filter(pk=cut.pk), Span.objects.filter(link__cut=cut))
+    announce(cut.pk)
+    for link in links_of(cut):
+        tell_viewers(link.span_id)
 
 
 def _left_behind(whole: Edits, halves: list[Edits]) -> list[str]:

@@ -1,10 +1,7 @@
 """Keeping a cut's spans as its sheet asks for them."""
 
-from functools import partial
 from typing import Any
 
-from asgiref.sync import async_to_sync
-from django.db import transaction
 from django.utils import timezone
 
 from animestudio.pictures.models import Picture
@@ -72,7 +69,7 @@ def fit_spans(cut: Cut, document: Document) -> list[str]:
     used = {link.pk for link in chosen.values()}
     discussed = {drawing.partition(".")[0] for drawing in cut.remarks.values_list("drawing", flat=True)}
     for link in (link for link in links if link.on_sheet and link.pk not in used):
-        _tell(link.span_id)
+        tell_viewers(link.span_id)
         if has_work(link.span) or link.earlier or link.slug in discussed:
             cut.links.filter(pk=link.pk).update(on_sheet=False)
         else:
@@ -117,7 +114,7 @@ def _update(link: Link, pair: Pair, name: str, keys: Keys) -> list[str]:
     link.save()
     Span.objects.filter(pk=span.pk).update(name=name, first=keys[0], last=keys[1])
     save_edit(span.pk, _patch(before, edits) | {"count": pair.inbetweens})
-    _tell(span.pk)
+    tell_viewers(span.pk)
     notes = []
     if dropped:
         notes.append(
@@ -177,8 +174,4 @@ def _join(cut: Cut, document: Document, chosen: dict[Pair, Link]) -> None:
             spans.filter(pk=later).update(flows_from=earlier)
         for span_id in {span_id for join in joined.items() ^ wanted.items() for span_id in join}:
             spans.filter(pk=span_id).update(changed=timezone.now())
-            _tell(span_id)
-
-
-def _tell(span_id: int) -> None:
-    transaction.on_commit(partial(async_to_sync(tell_viewers), span_id), robust=True)
+            tell_viewers(span_id)

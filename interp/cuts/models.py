@@ -1,21 +1,21 @@
-from pathlib import Path
-
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from animestudio.bin.models import Binnable
+from animestudio.database import PlainJSONField
 from animestudio.jobs.models import Job
 from animestudio.projects.models import Project
 from interp.models import Span
 
 
-class Cut(models.Model):
+class Cut(Binnable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="cuts")
     name = models.CharField(max_length=100)
-    document = models.JSONField(default=dict)  # `Document` in interp/cuts/document.py
+    document = PlainJSONField(default=dict)  # `Document` in interp/cuts/document.py
     # The picture made for each key that is lined up, by the original, the layer's size and the offset.
-    placed = models.JSONField(default=dict)
-    notes = models.JSONField(default=list)  # what the last import skipped or adjusted
+    placed = PlainJSONField(default=dict)
+    notes = PlainJSONField(default=list)  # what the last import skipped or adjusted
     drawing = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the latest in-betweening
     revision = models.PositiveIntegerField(default=0)
     changed = models.DateTimeField(auto_now=True)
@@ -32,9 +32,25 @@ class Cut(models.Model):
     def url(self, route: str, *more: object) -> str:
         return reverse(f"cuts:{route}", args=[self.project_id, self.pk, *more])
 
-    @property
-    def cache_dir(self) -> Path:
-        return settings.CACHE_DIR / "cuts" / str(self.pk)
+
+class Drawn(models.Model):
+    """A span's in-betweens as they were drawn. Approvals name these pixels, which another machine might not repeat."""
+
+    cut = models.ForeignKey(Cut, models.CASCADE, related_name="drawn", db_index=False)
+    digest = models.CharField(max_length=16)  # `Recipe.digest`
+    cels = PlainJSONField(default=list)  # each named by its pixels
+    problem = models.TextField(blank=True)  # what kept them from being drawn
+    used = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["cut", "digest"], name="a_span_is_drawn_once")]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+def stored_cel(cut_id: int, cel: str) -> str:
+    return f"cuts/{cut_id}/{cel}.png"
 
 
 class Link(models.Model):
@@ -48,7 +64,7 @@ class Link(models.Model):
     count = models.PositiveSmallIntegerField()  # of in-between marks on the sheet
     on_sheet = models.BooleanField(default=True)
     # The edits as they were before each retake, by the two pictures, and a digest of what the last retake left.
-    earlier = models.JSONField(default=dict)
+    earlier = PlainJSONField(default=dict)
     carried = models.CharField(max_length=64, blank=True)
 
     def __str__(self) -> str:

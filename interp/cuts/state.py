@@ -3,22 +3,23 @@
 import time
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Max, Sum
 
 from interp.cuts.delivery import describe
 from interp.cuts.document import Layer
 from interp.cuts.drawing import load
 from interp.cuts.exposure import Drawing, Inbetween, exposed
 from interp.cuts.links import has_work
-from interp.cuts.models import Cut
+from interp.cuts.models import Cut, Drawn
 from interp.cuts.shelf import Library
 from interp.cuts.store import Store
 
 
 def fingerprint(cut_id: int) -> object:
     """Cheap to ask for, and different whenever a worker or a span's editor has changed what the page shows."""
+    last_drawn = Drawn.objects.filter(cut_id=cut_id).aggregate(Max("pk"), Count("pk"))
     cuts = Cut.objects.filter(pk=cut_id).annotate(edits=Sum("links__span__revision"), spans=Count("links"))
-    return cuts.values_list("revision", "edits", "spans", "drawing__changed").get(), Store(Cut(pk=cut_id)).last_drawn
+    return cuts.values_list("revision", "edits", "spans", "drawing__changed").get(), last_drawn
 
 
 def cut_state(cut_id: int) -> dict[str, Any]:
@@ -32,9 +33,9 @@ def cut_state(cut_id: int) -> dict[str, Any]:
 
     def entered(layer_id: str, layer: Layer, drawing: Drawing) -> str:
         if isinstance(drawing, Inbetween):
-            link, cels = links.get(drawing.pair), records.get(drawing.pair, {}).get("cels")
+            link, record = links.get(drawing.pair), records.get(drawing.pair)
             name = f"{link.slug if link else '-'.join(map(str, drawing.pair))}.{drawing.number}"
-            cel = cels[drawing.number - 1] if cels else None
+            cel = record.cels[drawing.number - 1] if record and record.cels else None
             more = {"span": link and link.slug, "number": drawing.number, "cel": cel, "seen": cel}
         else:
             name, key = drawing, layer.keys[drawing]
@@ -64,7 +65,7 @@ def cut_state(cut_id: int) -> dict[str, Any]:
                 "count": link.count,
                 "edited": has_work(link.span),
                 "waiting": not records[pair],
-                "problem": records[pair].get("problem", ""),
+                "problem": getattr(records[pair], "problem", ""),
             }
             for pair, link in links.items()
         },

@@ -1,130 +1,104 @@
-"""A cut's drawn in-betweens, and the small copies that the browser plays. All of it can be made again.
+"""A cut's drawn in-betweens, and the small copies that the browser plays.
 
 A drawing is named by its pixels. Each span has a list of those names under its digest, so it is drawn again only when
 that changes, and an approval lapses only when the drawing really is another.
 """
 
 import hashlib
-import json
 import struct
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from pathlib import Path
+from datetime import timedelta
 from threading import Lock
 from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
+from django.conf import settings
+from django.utils import timezone
 
+from animestudio.database import chunks
 from animestudio.files import write_atomically
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
+from animestudio.storage import storage
 from interp.cuts.cels import as_cel, drawn_box, shrunk
-from interp.cuts.models import Cut
+from interp.cuts.models import Cut, Drawn, stored_cel
 from interp.engine.arrays import Pixels
 from interp.engine.drawing import KeysError
-from interp.frames import digest_of, draw
 from interp.models import Span
-from interp.spans import edits_of
+from interp.recipe import recipe_of
 
 SHRINKS = (1, 2, 4)
 # Long enough for undo, and for an export that began before an edit.
-KEPT_S = 24 * 3600
+KEPT = timedelta(days=1)
 
 
 class Store:
     def __init__(self, cut: Cut) -> None:
-        self._folder = cut.cache_dir
-        self._records = cut.cache_dir / "spans"
+        self._cut = cut
 
-    @property
-    def last_drawn(self) -> int:
-        """Changes whenever any process has drawn a span."""
-        return self._records.stat().st_mtime_ns if self._records.exists() else 0
-
-    def record_of(self, span: Span) -> dict[str, Any]:
-        """`cels`, or the `problem` that kept them from being drawn, or nothing yet."""
-        return self._read(digest_of(span))
-
-    def records_of(self, spans: Sequence[Span]) -> list[dict[str, Any]]:
+    def records_of(self, spans: Sequence[Span]) -> list[Drawn | None]:
         """For all of a sheet's spans, quickly enough to ask at every edit."""
         stamps: dict[int | None, object] = {span.pk: (span.pk, span.revision, span.changed) for span in spans}
         following = {span.flows_from_id: span.pk for span in spans}
-        return [
-            self._read(_digest(span, *map(stamps.get, (span.pk, span.flows_from_id, following.get(span.pk)))))
-            for span in spans
+        digests = [
+            _digest(span, *map(stamps.get, (span.pk, span.flows_from_id, following.get(span.pk)))) for span in spans
         ]
+        found = {each.digest: each for some in chunks(digests) for each in self._cut.drawn.filter(digest__in=some)}
+        return [found.get(digest) for digest in digests]
 
-    def cels_of(self, span: Span) -> list[str] | None:
-        return self.record_of(span).get("cels")
+    def record_of(self, span: Span) -> Drawn | None:
+        return self._cut.drawn.filter(digest=recipe_of(span).digest).first()
 
-    def draw_span(self, span: Span, on_drawn: Callable[[], None] = lambda: None) -> dict[str, Any]:
+    def cels_of(self, span: Span) -> list[str]:
+        return list(record.cels) if (record := self.record_of(span)) else []
+
+    def draw_span(self, span: Span, progress: Callable[[int, int], None]) -> None:
         """The unit of work: it needs nothing of the rest of the cut, and is safe to repeat."""
-        if record := self.record_of(span):
-            return record
-        path = self._record(span)
+        recipe = recipe_of(span)
+        if self._cut.drawn.filter(digest=recipe.digest).exists():
+            return
         try:
             with ThreadPoolExecutor(1) as keeper:
                 kept = []
-                for number in range(1, edits_of(span).count + 1):
-                    kept.append(keeper.submit(self._keep, draw(span, number)))
+                for number in range(1, recipe.edits.count + 1):
+                    kept.append(keeper.submit(self._keep, recipe.draw(number)))
                     wait(kept[:-1])  # One is written while the next is drawn.
-                    on_drawn()
-            record = {"cels": [each.result() for each in kept]}
+                    progress(number, recipe.edits.count)
+            outcome: dict[str, Any] = {"cels": [each.result() for each in kept]}
         except KeysError as error:
-            record = {"problem": str(error)}
-        if path == self._record(span):  # A span that it flows into may have changed meanwhile.
-            write_atomically(path, [json.dumps(record).encode()])
-        return record
-
-    def has(self, cel: str) -> bool:
-        return (self._folder / f"{cel}.png").exists()
+            outcome = {"problem": str(error)}
+        self._cut.drawn.get_or_create(digest=recipe.digest, defaults=outcome)
 
     def pixels(self, cel: str) -> Pixels:
-        return read_picture(self._folder / f"{cel}.png")
+        """Raises FileNotFoundError."""
+        return read_picture(storage().fetch(stored_cel(self._cut.pk, cel)))
 
     def for_browser(self, cel: str, shrink: int, pixels: Callable[[], Pixels], *, background: bool) -> bytes:
         """Four little-endian uint32 (x, y, width, height) and a PNG of that box, `shrink` times smaller."""
-        path = self._folder / f"{cel}.{shrink}.{'plate' if background else 'cel'}"
-        with suppress(FileNotFoundError):
-            return path.read_bytes()
+        path = settings.CACHE_DIR / "cuts" / str(self._cut.pk) / f"{cel}.{shrink}.{'plate' if background else 'cel'}"
+        if storage().recall(path):
+            return bytes(path.read_bytes())
         whole = pixels() if background else as_cel(pixels())
         left, top, right, bottom = drawn_box(whole, max(SHRINKS))
         data = struct.pack("<4I", left, top, right - left, bottom - top)
         data += png_bytes(shrunk(whole[top:bottom, left:right], shrink))
         write_atomically(path, [data])
+        storage().share(path)
         return data
 
-    def sweep(self, spans: list[Span], pictures: set[str]) -> None:
-        """Remove what neither these spans and keys nor a recent version of them needs."""
-        current, old = {self._record(span) for span in spans}, time.time() - KEPT_S
-        needed = set(pictures)
-        # Records first, so that none is ever left without its drawings.
-        for path in [*self._records.glob("*"), *self._folder.glob("*.*")]:
-            with suppress(FileNotFoundError):
-                if path in current:
-                    path.touch()
-                if path.stat().st_mtime < old and path.name.partition(".")[0] not in needed:
-                    path.unlink()
-                elif path.suffix == ".json":
-                    needed.update(json.loads(path.read_bytes()).get("cels", ()))
-
-    def _read(self, digest: str) -> dict[str, Any]:
-        try:
-            return dict(json.loads((self._records / f"{digest}.json").read_bytes()))
-        except FileNotFoundError:
-            return {}
-
-    def _record(self, span: Span) -> Path:
-        return self._records / f"{digest_of(span)}.json"
+    def forget_old(self, spans: Sequence[Span]) -> None:
+        """Let go of what neither these spans nor a recent version of them needs."""
+        for some in chunks(record.pk for record in self.records_of(spans) if record):
+            self._cut.drawn.filter(pk__in=some).update(used=timezone.now())
+        self._cut.drawn.filter(used__lt=timezone.now() - KEPT).delete()
 
     def _keep(self, pixels: Pixels) -> str:
         digest = hashlib.sha256(np.ascontiguousarray(pixels).data)
         digest.update(str(pixels.shape).encode())
         cel = digest.hexdigest()[:24]
-        write_atomically(self._folder / f"{cel}.png", [png_bytes(pixels)])
+        storage().save(stored_cel(self._cut.pk, cel), [png_bytes(pixels)])
         self.for_browser(cel, usual_shrink(pixels.shape[1]), lambda: pixels, background=False)
         return cel
 
@@ -132,7 +106,7 @@ class Store:
 @cached(LRUCache(20_000), key=lambda _, *stamps: stamps, lock=Lock())
 def _digest(span: Span, *stamps: object) -> str:
     """A digest costs queries, and holds until the span or one that it flows with is saved."""
-    return digest_of(span)
+    return recipe_of(span).digest
 
 
 def usual_shrink(width: int) -> int:

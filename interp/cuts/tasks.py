@@ -1,20 +1,23 @@
-import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any
 
-from animestudio.archives import ArchiveError, open_members
+from animestudio.archives import open_members
 from animestudio.jobs import JobError, Run, task
+from animestudio.projects.turns import turn_in
+from animestudio.refusals import RefusedError
+from animestudio.uploads.parcels import discard_parcel, files_of
 from interp.cuts.archive import write_archive
 from interp.cuts.delivery import CelFormat, cel_files, key_sheet
-from interp.cuts.document import CutError
-from interp.cuts.drawing import draw_cut, draw_spans, load, source_of
-from interp.cuts.importing import add_files, batch_folder, import_cut
+from interp.cuts.drawing import DRAW_SPAN, draw_cut, draw_spans, load, source_of
+from interp.cuts.importing import prepare_cut, prepare_files
 from interp.cuts.models import Cut
 from interp.cuts.previews import write_gif, write_mp4
+from interp.cuts.store import Store
 from interp.export import file_stem
+from interp.spans import spans_of
 
 
 class Export(StrEnum):
@@ -31,40 +34,53 @@ class Export(StrEnum):
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _while_it_exists() -> Iterator[None]:
     try:
         yield
-    except (CutError, ArchiveError) as error:
-        raise JobError(str(error)) from None
     except Cut.DoesNotExist:
         raise JobError("The cut has been deleted.") from None
 
 
 @task("cuts.import")
+@_while_it_exists()
 def import_files(run: Run) -> dict[str, Any]:
     project, params = run.job.project, run.job.params
-    folder, timing = batch_folder(project.pk, params["batch"]), (params["count"], params["step"])
-    if not folder.exists():
-        raise JobError("The files are no longer here. Drop them again.")
+    timing = params["count"], params["step"]
     try:
-        with _explained(), open_members((path, folder / str(n)) for n, path in enumerate(params["paths"])) as members:
+        with open_members(files_of(project, params["parcel"])) as members:
             if params["cut"] is None:
-                return {"url": import_cut(project, members, *timing, run.progress).get_absolute_url()}
-            return {"changes": add_files(project.cuts.get(pk=params["cut"]), members, *timing, run.progress).changes}
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+                make = prepare_cut(project, members, *timing, run.progress)
+            else:
+                make = prepare_files(project.cuts.get(pk=params["cut"]), members, *timing, run.progress)
+        # Together, or a crash between them would import the cut twice.
+        with turn_in(project.pk):
+            cut, changes = make()
+            result = run.conclude({"cut": cut.pk, "url": cut.get_absolute_url(), "changes": changes})
+    except RefusedError:
+        discard_parcel(project, params["parcel"])
+        raise
+    discard_parcel(project, params["parcel"])
+    return result
 
 
 @task("cuts.draw")
+@_while_it_exists()
 def draw(run: Run) -> dict[str, Any]:
-    with _explained():
-        return {"spans": draw_cut(run.job.params["cut"], run.progress)}
+    return {"spans": draw_cut(run.job.params["cut"], run)}
+
+
+@task(DRAW_SPAN)
+@_while_it_exists()
+def draw_span(run: Run) -> dict[str, Any]:
+    if span := spans_of(run.job.project_id).filter(pk=run.job.params["span"]).first():
+        Store(Cut.objects.get(pk=run.job.params["cut"])).draw_span(span, run.progress)
+    return {}
 
 
 @task("cuts.export")
 def export(run: Run) -> dict[str, Any]:
     kind = Export(run.job.params["format"])
-    with _explained():
+    with _while_it_exists():
         cut, document, links = load(run.job.params["cut"])
         stem = file_stem(cut.name, "cut")
         if kind == Export.ARCHIVE:
@@ -73,7 +89,7 @@ def export(run: Run) -> dict[str, Any]:
         if kind == Export.XDTS:
             run.output_path(f"{stem}.xdts").write_bytes(key_sheet(document, cut.name))
             return {"missing": []}
-        draw_spans(cut, links, run.progress)
+        draw_spans(cut, links, run)
         source, undrawn = source_of(cut, links)
         if kind in (Export.MP4, Export.GIF):
             write = write_mp4 if kind == Export.MP4 else write_gif

@@ -14,7 +14,6 @@ _of_a_cut = [
 ]
 urlpatterns = [
     path("", views.cuts, name="list"),
-    re_path(r"^uploads/(?P<batch>[0-9a-f]{32})/$", views.upload, name="upload"),
-    re_path(r"^uploads/(?P<batch>[0-9a-f]{32})/import/$", views.start_import, name="import"),
+    path("import/", views.start_import, name="import"),
     path("<int:cut_id>/", include(_of_a_cut)),
 ]

@@ -1,6 +1,5 @@
 """The list of cuts, a cut's page, and what they ask to have done."""
 
-import re
 from collections.abc import Callable
 from functools import partial, wraps
 from threading import Semaphore
@@ -15,16 +14,15 @@ from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from animestudio.jobs import JobError, start_job
-from animestudio.pictures.reader import PictureError
+from animestudio.database import release_connection
+from animestudio.jobs import start_job
 from animestudio.projects.access import View, requires, user_of
 from animestudio.projects.models import Project, Role
 from interp.cuts import editing
 from interp.cuts.actions import MOST_COMMENT, read_action
 from interp.cuts.assembling import USUAL_COUNT
-from interp.cuts.document import MOST_FRAMES, USUAL_SIZE, CutError
+from interp.cuts.document import MOST_FRAMES, USUAL_SIZE
 from interp.cuts.forms import ExportForm, ImportForm
-from interp.cuts.importing import keep_pieces
 from interp.cuts.models import Cut
 from interp.cuts.state import cut_state
 from interp.cuts.store import SHRINKS, Store
@@ -42,8 +40,6 @@ def _refusing(view: Callable[..., HttpResponse]) -> View:
     def answered(*args: Any, **kwargs: Any) -> HttpResponse:
         try:
             return view(*args, **kwargs)
-        except (CutError, JobError, PictureError) as error:
-            return JsonResponse({"error": str(error)}, status=400)
         except ValidationError as error:
             problem = error.errors()[0]
             return JsonResponse({"error": ": ".join([*map(str, problem["loc"][:1]), problem["msg"]])}, status=400)
@@ -83,24 +79,12 @@ def _card(cut: Cut) -> dict[str, Any]:
 
 @requires(Role.EDITOR)
 @_refusing
-def upload(request: HttpRequest, project: Project, batch: str) -> JsonResponse:
-    """Each file of the form is a piece, in a field named by its file's number and its place in that file."""
-    for field in request.FILES:
-        if not re.fullmatch(r"[0-9]{1,9}-[0-9]{1,12}", field):
-            raise CutError("The studio did not understand that upload.")
-    pieces = [(field.split("-"), piece) for field in request.FILES for piece in request.FILES.getlist(field)]
-    keep_pieces(project.pk, batch, ((int(number), int(start), piece.read()) for (number, start), piece in pieces))
-    return JsonResponse({})
-
-
-@requires(Role.EDITOR)
-@_refusing
-def start_import(request: HttpRequest, project: Project, batch: str) -> JsonResponse:
+def start_import(request: HttpRequest, project: Project) -> JsonResponse:
     form = ImportForm.model_validate_json(request.body)
-    title = f"Import {form.paths[0].partition('/')[0]}"
+    title = f"Import {form.name}"
     if form.cut is not None:
         title = f"Add files to {get_object_or_404(project.cuts, pk=form.cut).name}"
-    job = start_job(project, user_of(request), "cuts.import", title, form.model_dump() | {"batch": batch})
+    job = start_job(project, user_of(request), "cuts.import", title, form.model_dump(mode="json"))
     return JsonResponse(job.snapshot())
 
 
@@ -141,9 +125,13 @@ def cel(request: HttpRequest, project: Project, cut_id: int, name: str, shrink: 
     store = Store(get_object_or_404(project.cuts.only("project"), pk=cut_id))
     if int(shrink) not in SHRINKS:
         raise Http404
-    pixels = partial(store.pixels, name) if store.has(name) else get_object_or_404(project.pictures, sha256=name).pixels
-    with _shrinking:
-        data = store.for_browser(name, int(shrink), pixels, background=kind == "plate")
+    pixels = get_object_or_404(project.pictures, sha256=name).pixels if len(name) == 64 else partial(store.pixels, name)
+    release_connection()
+    try:
+        with _shrinking:
+            data = store.for_browser(name, int(shrink), pixels, background=kind == "plate")
+    except FileNotFoundError:
+        raise Http404 from None
     return HttpResponse(data, content_type="application/octet-stream")
 
 
@@ -172,6 +160,6 @@ def rename(request: HttpRequest, project: Project, cut_id: int) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, project: Project, cut_id: int) -> HttpResponse:
     cut = get_object_or_404(project.cuts, pk=cut_id)
-    editing.delete_cut(cut)
-    messages.success(request, f"Deleted “{cut.name}”. Its keys are still among the project’s pictures.")
+    editing.delete_cut(cut, user_of(request))
+    messages.success(request, f"Moved “{cut.name}” to the bin. Its keys are still among the project’s pictures.")
     return redirect("cuts:list", project.pk)

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from animestudio.refusals import RefusedError
 from interp.engine.arrays import Floats, Indices, Mask, Pixels, packed
 from interp.engine.masks import blobs_of, disc, grown, shrunk
 from interp.engine.paper import TOLERANCE, Paper
@@ -21,7 +22,7 @@ MOST_ISLANDS = 120
 SAME_PAINT = 9.0  # in Lab
 
 
-class KeysError(ValueError):
+class KeysError(RefusedError):
     """A key, or a pair of keys, that cannot be in-betweened. The message names the file and the cause."""
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from animestudio.archives import Limits, Member
 from animestudio.pictures.reader import MAX_SIDE, read_picture
+from animestudio.refusals import RefusedError
 from interp.engine.arrays import Pixels
 from interp.film.view import LONGEST_SIDE, covered
 
@@ -26,7 +27,7 @@ CONTAINERS = "mov,matroska,avi,gif,ogg,mpeg,mpegts,asf"
 NUMBERED = re.compile(r"(.*?)(\d{1,12})(\D*)")
 
 
-class FootageError(ValueError):
+class FootageError(RefusedError):
     """Footage that cannot be trained on. The message names the file and the cause."""
 
 

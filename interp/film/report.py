@@ -25,7 +25,10 @@ class Report:
         return Report(**json.loads((folder / NAME).read_text())) if (folder / NAME).exists() else Report()
 
     def save(self, folder: Path) -> None:
-        write_whole(folder / NAME, json.dumps(asdict(self)).encode())
+        write_whole(folder / NAME, self.as_json())
+
+    def as_json(self) -> bytes:
+        return json.dumps(asdict(self)).encode()
 
 
 def sample_path(folder: Path, number: int, view: str) -> Path:

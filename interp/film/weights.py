@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from safetensors import SafetensorError, safe_open
 
+from animestudio.refusals import RefusedError
+
 if TYPE_CHECKING:
     from interp.film.network import Film
 
@@ -17,7 +19,7 @@ FORMAT = {"format": "pt", "animestudio.film": "1"}
 FLOW_HEADS = ("_predictors.2", "_predictors.1", "_predictors.0", "_predictor")
 
 
-class ModelError(ValueError):
+class ModelError(RefusedError):
     """A model that cannot be had or used. The message names it and the cause."""
 
 

@@ -1,8 +1,6 @@
-from pathlib import Path
-
-from django.conf import settings
 from django.db import models
 
+from animestudio.bin.models import Binnable
 from animestudio.jobs.models import Job
 from animestudio.projects.models import Project
 
@@ -13,7 +11,7 @@ class Origin(models.TextChoices):
     TUNED = "tuned", "Fine-tuned"
 
 
-class FilmModel(models.Model):
+class FilmModel(Binnable):
     """A model that a project has added. The bundled one has no row, and is the project's while none is chosen."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="film_models")
@@ -35,11 +33,11 @@ class FilmModel(models.Model):
         return self.name
 
     @property
-    def path(self) -> Path:
-        return Path(settings.MEDIA_ROOT, "film", "models", str(self.project_id), f"{self.sha256}.safetensors")
+    def stored_file(self) -> str:
+        return f"film/models/{self.project_id}/{self.sha256}.safetensors"
 
 
-class FootageFile(models.Model):
+class FootageFile(Binnable):
     """A video, a ZIP, or one frame of a folder."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="footage")
@@ -49,17 +47,21 @@ class FootageFile(models.Model):
     size = models.PositiveBigIntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_footage_file_of_a_name")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "name"], condition=models.Q(deletion=None), name="one_footage_file_of_a_name"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
 
     @property
-    def path(self) -> Path:
-        return Path(settings.MEDIA_ROOT, "film", "footage", str(self.project_id), self.sha256)
+    def stored_file(self) -> str:
+        return f"film/footage/{self.project_id}/{self.sha256}"
 
 
-class Tuning(models.Model):
+class Tuning(Binnable):
     """One run of fine-tuning. Its triplets, checkpoint, curves and samples are in its folder."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tunings")
@@ -78,10 +80,10 @@ class Tuning(models.Model):
         return self.name
 
     @property
-    def folder(self) -> Path:
-        return Path(settings.MEDIA_ROOT, "film", "tunings", str(self.pk))
+    def stored_folder(self) -> str:
+        return f"film/tunings/{self.pk}"
 
     @property
-    def start_path(self) -> Path:
+    def stored_start(self) -> str:
         """Its own copy of the model that it began with, so that removing that one does not stop it."""
-        return self.folder / "start.safetensors"
+        return f"{self.stored_folder}/start.safetensors"

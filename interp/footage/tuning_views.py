@@ -1,20 +1,22 @@
 """A run of fine-tuning: starting it, and following it. It is stopped and resumed as its job is."""
 
-from dataclasses import asdict
+from contextlib import closing
+from pathlib import Path
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_POST
 
-from animestudio.files import send_stored
 from animestudio.jobs import JobError
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
-from interp.film.report import SHOWN, VIEWS, Report, sample_path
+from animestudio.storage import storage
+from interp.film.report import NAME, VIEWS, Report, sample_path
 from interp.film.weights import ModelError
 from interp.footage.forms import TuningForm
+from interp.footage.models import Tuning
 from interp.footage.tunings import remove_tuning, start_tuning
 
 
@@ -43,23 +45,33 @@ def page(request: HttpRequest, project: Project, tuning_id: int) -> HttpResponse
 @requires(Role.VIEWER)
 @never_cache
 def report(request: HttpRequest, project: Project, tuning_id: int) -> HttpResponse:
-    return JsonResponse(asdict(Report.load(get_object_or_404(project.tunings, pk=tuning_id).folder)))
+    tuning = get_object_or_404(project.tunings, pk=tuning_id)
+    return HttpResponse(_latest(tuning, NAME) or Report().as_json(), content_type="application/json")
+
+
+def _latest(tuning: Tuning, name: str) -> bytes:
+    """A run writes its files again as it goes."""
+    try:
+        with closing(storage().open(f"{tuning.stored_folder}/{name}")) as stream:
+            return stream.read()
+    except FileNotFoundError:
+        return b""
 
 
 @requires(Role.VIEWER)
 @cache_control(private=True, max_age=3600)  # The page puts the step in the address.
-def sample(request: HttpRequest, project: Project, tuning_id: int, number: int, view: str) -> FileResponse:
+def sample(request: HttpRequest, project: Project, tuning_id: int, number: int, view: str) -> HttpResponse:
     tuning = get_object_or_404(project.tunings, pk=tuning_id)
-    if view not in VIEWS or number >= SHOWN:
+    if view not in VIEWS or not (png := _latest(tuning, sample_path(Path(), number, view).as_posix())):
         raise Http404
-    return send_stored(str(sample_path(tuning.folder, number, view)))
+    return HttpResponse(png, content_type="image/png")
 
 
 @requires(Role.EDITOR)
 @require_POST
 def remove(request: HttpRequest, project: Project, tuning_id: int) -> HttpResponse:
     try:
-        remove_tuning(get_object_or_404(project.tunings, pk=tuning_id))
+        remove_tuning(get_object_or_404(project.tunings, pk=tuning_id), user_of(request))
     except JobError as error:
         messages.error(request, str(error))
     return redirect("footage:models", project.pk)

@@ -1,27 +1,27 @@
 """A project's footage, and its runs of fine-tuning."""
 
 import hashlib
-import shutil
 from pathlib import PurePosixPath
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.db.models import Sum
 
-from animestudio.files import clean_name, write_atomically
+from animestudio.bin.moving import put_in_bin
+from animestudio.files import chunks_of, clean_name
 from animestudio.jobs import JobError, start_job
 from animestudio.jobs.models import UNFINISHED
 from animestudio.projects.models import Project
-from interp.film import weights
+from animestudio.projects.turns import turn_in
+from animestudio.storage import storage
 from interp.film.clips import LIMITS, NUMBERED, PICTURES, VIDEOS, FootageError
-from interp.footage.library import BUNDLED_NAME, check_room
+from interp.footage.library import BUNDLED_NAME, as_chosen, check_room
 from interp.footage.models import FilmModel, FootageFile, Tuning
 
 TUNE = "footage.tune"
 
 
-def add_footage(project: Project, upload: "UploadedFile[bytes]", path: str) -> None:
+def add_footage(project: Project, user: User | None, upload: "UploadedFile[bytes]", path: str) -> None:
     """A file of the same path is replaced. Raises FootageError."""
     parts = [clean_name(part) for part in path.replace("\\", "/").split("/") if part.strip(". ")][-4:] or ["untitled"]
     name = PurePosixPath(*parts)
@@ -40,27 +40,19 @@ def add_footage(project: Project, upload: "UploadedFile[bytes]", path: str) -> N
         digest.update(chunk)
     group = f"{numbered[1]}#{kind}" if len(parts) == 1 and numbered and kind in PICTURES else parts[0]
     file = FootageFile(project=project, group=group, name=str(name), sha256=digest.hexdigest(), size=upload.size)
-    write_atomically(file.path, upload.chunks())
-    with transaction.atomic():
-        replaced = list(project.footage.filter(name=file.name))
-        project.footage.filter(name=file.name).delete()
+    storage().save(file.stored_file, upload.chunks())
+    with turn_in(project.pk):
+        earlier = project.footage.filter(name=file.name)
+        if earlier.filter(sha256=file.sha256).exists():
+            return
+        if earlier.exists():
+            put_in_bin(project, user, "Footage", f"{file.name}, before it was replaced", earlier)
         file.save()
-        _free(project, replaced)
 
 
-def remove_footage(project: Project, group: str) -> None:
-    with transaction.atomic():
-        files = list(project.footage.filter(group=group))
-        project.footage.filter(group=group).delete()
-        _free(project, files)
-
-
-def _free(project: Project, files: list[FootageFile]) -> None:
-    """A hold is often one picture under several names."""
-    needed = set(project.footage.values_list("sha256", flat=True)) if files else set()
-    for file in files:
-        if file.sha256 not in needed:
-            file.path.unlink(missing_ok=True)
+def remove_footage(project: Project, user: User, group: str) -> None:
+    if (files := project.footage.filter(group=group)).exists():
+        put_in_bin(project, user, "Footage", group, files)
 
 
 def start_tuning(
@@ -70,18 +62,17 @@ def start_tuning(
     if not project.footage.exists():
         raise JobError("Add some footage first.")
     check_room(project)
-    with transaction.atomic():
+    with turn_in(project.pk):
         start_name = start.name if start else BUNDLED_NAME
         tuning = project.tunings.create(name=name, start_name=start_name, minutes=minutes, perceptual=perceptual)
         tuning.job = start_job(project, user, TUNE, f"Fine-tune FILM: {name}", {"tuning": tuning.pk})
         tuning.save()
-        write_atomically(tuning.start_path, [(start.path if start else weights.BUNDLED).read_bytes()])
+        storage().save(tuning.stored_start, chunks_of(as_chosen(start).path))
     return tuning
 
 
-def remove_tuning(tuning: Tuning) -> None:
+def remove_tuning(tuning: Tuning, user: User) -> None:
     """The model that it made stays."""
     if tuning.job and tuning.job.state in UNFINISHED:
         raise JobError("Stop the run before you remove it.")
-    shutil.rmtree(tuning.folder, ignore_errors=True)
-    tuning.delete()
+    put_in_bin(tuning.project, user, "Fine-tuning run", tuning.name, Tuning.objects.filter(pk=tuning.pk))

@@ -11,11 +11,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from animestudio.files import send_stored, write_atomically
+from animestudio.files import write_atomically
 from animestudio.jobs import JobError, start_job
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from animestudio.storage.sending import send_stored
 from interp.engine.drawing import KeysError
 from interp.film import frames, public, weights
 from interp.film.clips import FootageError
@@ -91,14 +92,14 @@ def add_model(request: HttpRequest, project: Project) -> HttpResponse:
 @requires(Role.VIEWER)
 def model_file(request: HttpRequest, project: Project, model_id: int) -> FileResponse:
     model = get_object_or_404(project.film_models, pk=model_id)
-    return send_stored(str(model.path), download_as=f"{model.name}.safetensors")
+    return send_stored(model.stored_file, download_as=f"{model.name}.safetensors")
 
 
 @requires(Role.EDITOR)
 @require_POST
 def remove_model(request: HttpRequest, project: Project, model_id: int) -> HttpResponse:
-    library.remove_model(model := get_object_or_404(project.film_models, pk=model_id))
-    messages.success(request, f"Removed “{model.name}”.")
+    library.remove_model(project, user_of(request), model := get_object_or_404(project.film_models, pk=model_id))
+    messages.success(request, f"Moved “{model.name}” to the bin.")
     return redirect("footage:models", project.pk)
 
 
@@ -107,8 +108,8 @@ def remove_model(request: HttpRequest, project: Project, model_id: int) -> HttpR
 def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, percent: int) -> HttpResponse:
     """A span at one time, drawn by "mesh", by "bundled" or by the model of that number."""
     span = get_object_or_404(spans_of(project.pk), pk=span_id)
-    paths = {str(model.pk): model.path for model in project.film_models.all()} | {"bundled": weights.BUNDLED}
-    if percent > 100 or drawer not in (*paths, "mesh"):
+    drawers = {"bundled": None, **{str(model.pk): model for model in project.film_models.all()}}
+    if percent > 100 or drawer not in (*drawers, "mesh"):
         raise Http404
     recipe, t = recipe_of(span), percent / 100
     try:
@@ -121,7 +122,9 @@ def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, per
         first, last = (
             replace(recipe, edits=recipe.edits.model_copy(update={"changeover": at})).pose(t) for at in (1, 0)
         )
-        pixels = frames.draw(recipe.motion, frames.Poses(first, last, own.side), paths[drawer])
+        pixels = frames.draw(
+            recipe.motion, frames.Poses(first, last, own.side), library.as_chosen(drawers[drawer]).path
+        )
     return HttpResponse(png_bytes(pixels), content_type="image/png")
 
 
@@ -131,7 +134,7 @@ def add_footage(request: HttpRequest, project: Project) -> HttpResponse:
     if not (upload := request.FILES.get("file")):
         return refusal("Send one file, in the field “file”.")
     try:
-        tunings.add_footage(project, upload, request.POST.get("path") or upload.name or "")
+        tunings.add_footage(project, user_of(request), upload, request.POST.get("path") or upload.name or "")
     except FootageError as error:
         return refusal(error)
     return JsonResponse({})
@@ -140,5 +143,5 @@ def add_footage(request: HttpRequest, project: Project) -> HttpResponse:
 @requires(Role.EDITOR)
 @require_POST
 def remove_footage(request: HttpRequest, project: Project) -> HttpResponse:
-    tunings.remove_footage(project, request.POST.get("group", ""))
+    tunings.remove_footage(project, user_of(request), request.POST.get("group", ""))
     return redirect("footage:models", project.pk)

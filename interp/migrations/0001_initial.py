@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from animestudio.database import PlainJSONField
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -18,7 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100)),
-                ("edits", models.JSONField(default=dict)),
+                ("edits", PlainJSONField(default=dict)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("changed", models.DateTimeField(auto_now=True)),
                 (

@@ -12,6 +12,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from animestudio.refusals import RefusedError
+
 Floats = NDArray[np.float64]
 Shapes = NDArray[np.complex128]  # x + iy, so that a product is a turn and a scale
 Flags = NDArray[np.bool_]
@@ -27,7 +29,7 @@ _SIDES = {"left": "right", "right": "left"}
 _SPELLINGS = {"l": "left", "r": "right", "midhip": "mid_hip", "pelvis": "mid_hip"}
 
 
-class PoseError(ValueError):
+class PoseError(RefusedError):
     """With a message fit to show."""
 
 

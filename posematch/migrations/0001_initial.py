@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from animestudio.database import PlainJSONField
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -19,9 +21,9 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("version", models.PositiveSmallIntegerField(default=1)),
                 ("name", models.CharField(max_length=100)),
-                ("points", models.JSONField()),
-                ("bones", models.JSONField()),
-                ("guide", models.JSONField()),
+                ("points", PlainJSONField()),
+                ("bones", PlainJSONField()),
+                ("guide", PlainJSONField()),
                 ("guide_is_drawn", models.BooleanField(default=False)),
                 (
                     "project",
@@ -44,8 +46,8 @@ class Migration(migrations.Migration):
                 ("width", models.PositiveIntegerField()),
                 ("height", models.PositiveIntegerField()),
                 ("skeleton", models.CharField(max_length=30)),
-                ("points", models.JSONField()),
-                ("crop", models.JSONField(null=True)),
+                ("points", PlainJSONField()),
+                ("crop", PlainJSONField(null=True)),
                 ("character", models.CharField(blank=True, max_length=100)),
                 ("proposed", models.BooleanField(default=False)),
                 ("revision", models.BigIntegerField()),

@@ -1,6 +1,8 @@
-// Requests that change something. A refusal rejects with an Error whose message is fit to show.
+// Requests to the studio. A refusal rejects with an Error whose message is fit to show.
 
 import { find } from "./dom.js";
+
+export class Unreachable extends Error {}
 
 /** @type {Record<number, string>} */
 const REFUSALS = {
@@ -24,7 +26,7 @@ export function post(url, body = {}, onProgress) {
     request.responseType = "json";
     request.setRequestHeader("X-CSRFToken", find("meta[name=csrf-token]", HTMLMetaElement).content);
     request.upload.onprogress = ({ loaded, total }) => onProgress?.(loaded / total);
-    request.onerror = () => reject(new Error("The studio cannot be reached."));
+    request.onerror = () => reject(new Unreachable("The studio cannot be reached."));
     request.onload = () => {
       const { status, response, responseURL } = request;
       if (new URL(responseURL).pathname === "/sign-in/") reject(new Error("You are signed out. Reload to sign in."));
@@ -38,4 +40,11 @@ export function post(url, body = {}, onProgress) {
       request.send(JSON.stringify(body));
     }
   });
+}
+
+/** @param {string} url */
+export async function load(url) {
+  const response = await fetch(url);
+  if (!response.ok || response.redirected) throw new Error("The studio could not answer. Try reloading the page.");
+  return response;
 }

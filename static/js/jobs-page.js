@@ -1,5 +1,6 @@
 import { find } from "./dom.js";
 import { controlJob, describeProgress, hasEnded, showProgress } from "./jobs.js";
+import { refresh } from "./refresh.js";
 import { ReconnectingSocket } from "./socket.js";
 import { toastError } from "./toast.js";
 
@@ -25,6 +26,9 @@ new ReconnectingSocket(`/ws/projects/${projectId}/jobs/`, {
     offline.hidden = false;
   },
 });
+
+// A page that is out of sight, or out of touch, tries again at the next turn.
+setInterval(() => document.hidden || refresh("#workers").catch(() => {}), 3000);
 
 /** @param {number} jobId */
 function addRow(jobId) {

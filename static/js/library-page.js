@@ -1,6 +1,7 @@
 import { find } from "./dom.js";
 import { dropZone } from "./dropzone.js";
 import { uploadPicture } from "./pictures.js";
+import { refresh } from "./refresh.js";
 import { messageOf, toast, toastError } from "./toast.js";
 
 const zone = find("#picture-drop", HTMLElement);
@@ -35,12 +36,6 @@ async function uploadAll(files) {
     }
   }
   uploading.hidden = true;
-  if (added.size) await refreshPictures();
-}
-
-/** Reloading the page would lose the list of refused files. */
-async function refreshPictures() {
-  const response = await fetch(location.href);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  find("#pictures", HTMLElement).replaceWith(find("#pictures", HTMLElement, fresh));
+  // Reloading the page would lose the list of refused files.
+  if (added.size) await refresh("#pictures");
 }

@@ -1,7 +1,8 @@
 import { Commands } from "../canvas/commands.js";
 import { find } from "../js/dom.js";
 import { toastError } from "../js/toast.js";
-import { ask, refresh, send } from "./project.js";
+import { refresh } from "../js/refresh.js";
+import { ask, send } from "./project.js";
 
 /** @type {number[]} */
 const changes = [];

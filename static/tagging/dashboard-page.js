@@ -1,7 +1,8 @@
 import { Curves } from "../js/curves.js";
 import { find } from "../js/dom.js";
 import { ReconnectingSocket } from "../js/socket.js";
-import { projectId, refresh } from "./project.js";
+import { refresh } from "../js/refresh.js";
+import { projectId } from "./project.js";
 
 function drawLearning() {
   const place = document.querySelector("#learning");

@@ -5,7 +5,8 @@ import { controlJob, describeProgress, hasEnded, showProgress } from "../js/jobs
 import { ReconnectingSocket } from "../js/socket.js";
 import { toastError } from "../js/toast.js";
 import { counted } from "../js/words.js";
-import { canEdit, projectId, refresh } from "./project.js";
+import { refresh } from "../js/refresh.js";
+import { canEdit, projectId } from "./project.js";
 
 /** @import { JobState } from "../js/jobs.js" */
 

@@ -2,7 +2,8 @@ import { Curves } from "../js/curves.js";
 import { find } from "../js/dom.js";
 import { messageOf, toastError } from "../js/toast.js";
 import { counted } from "../js/words.js";
-import { canEdit, fieldsOf, load, send } from "./project.js";
+import { load } from "../js/http.js";
+import { canEdit, fieldsOf, send } from "./project.js";
 
 const EVERY_MS = 700;
 /** @type {Curves[]} */

@@ -3,7 +3,8 @@
 import { toast, toastError } from "../js/toast.js";
 import { complete } from "./completion.js";
 import { showJobs } from "./job-list.js";
-import { ask, fieldsOf, refresh, send } from "./project.js";
+import { refresh } from "../js/refresh.js";
+import { ask, fieldsOf, send } from "./project.js";
 
 /**
  * @param {HTMLElement} source Has data-posts, and perhaps data-asks, data-says or data-goes.

@@ -25,28 +25,6 @@ export function send(path, body) {
   return post(address(path), body);
 }
 
-/** @param {string} url */
-export async function load(url) {
-  const response = await fetch(url);
-  if (!response.ok || response.redirected) throw new Error("The studio could not answer. Try reloading the page.");
-  return response;
-}
-
-let refreshes = 0;
-
-/**
- * Fetch this page again and swap in one element, leaving dialogs and fields as they are. Fires "refreshed".
- * @param {string} [selector]
- */
-export async function refresh(selector = "#fresh") {
-  if (!document.querySelector(selector)) return;
-  const mine = ++refreshes;
-  const page = new DOMParser().parseFromString(await (await load(location.href)).text(), "text/html");
-  if (mine !== refreshes) return;
-  find(selector, HTMLElement).replaceWith(find(selector, HTMLElement, page));
-  document.dispatchEvent(new Event("refreshed"));
-}
-
 /**
  * Ask before doing something.
  * @param {string} question

@@ -1,6 +1,7 @@
 // The project's tags, by name. The whole list is held here, so that nothing waits on the studio.
 
-import { address, load } from "./project.js";
+import { load } from "../js/http.js";
+import { address } from "./project.js";
 
 /**
  * @typedef {object} Tag

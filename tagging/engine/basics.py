@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from animestudio.refusals import RefusedError
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
@@ -21,7 +23,7 @@ VERSION = 1
 DEFAULT_BACKBONE = "facebook/dinov2-small"
 
 
-class TaggingError(ValueError):
+class TaggingError(RefusedError):
     """With a message fit to show."""
 
 

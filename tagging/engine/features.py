@@ -46,3 +46,6 @@ class FeatureCache:
         if not all(found):
             raise TaggingError("The cache of features was emptied during training. Resume to fill it again.")
         return np.stack([features.patches for features in found if features])
+
+
+Caches = Callable[[str], FeatureCache]  # by the backbone's fingerprint

@@ -16,7 +16,7 @@ from tagging.engine import calibration, fitting, gantree, metrics
 from tagging.engine.basics import DEFAULT_BACKBONE, Floats, Ints, Progress
 from tagging.engine.calibration import Calibration
 from tagging.engine.extracting import describe, features_of
-from tagging.engine.features import SIDE, FeatureCache, Source
+from tagging.engine.features import SIDE, Caches, Source
 from tagging.engine.fitting import Course, Point
 from tagging.engine.lesson import ABSENT, TEST, TRAIN, UNKNOWN, VAL, YES, Lesson, fill_splits, trust
 from tagging.engine.model import TUNED, Model
@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
 
 
 def train(
-    lesson: Lesson, sources: Mapping[str, Source], settings: Settings, folder: Path, cache_root: Path, told: Listener
+    lesson: Lesson, sources: Mapping[str, Source], settings: Settings, folder: Path, cache_for: Caches, told: Listener
 ) -> Outcome:
     """Train, and save the model and its report in `folder`. Called again after a stop, it resumes.
 
@@ -61,10 +61,10 @@ def train(
     lesson.check()
     told.progress(0, 0, "Loading the backbone")
     backbone = load_backbone(settings.backbone)
-    study = Study(lesson, sources, backbone, cache_root, told)
+    study = Study(lesson, sources, backbone, cache_for, told)
     if settings.fine_tune:
         backbone = _fine_tune(study, sources, settings, folder)
-        study = Study(study.lesson, sources, backbone, cache_root, told)
+        study = Study(study.lesson, sources, backbone, cache_for, told)
     network, curve = study.fit(Parts.TREE, settings.epochs, folder / CHECKPOINTS / "network.safetensors")
     fitted, probabilities = study.calibrate(network)
 
@@ -92,10 +92,10 @@ class Study:
     """All that comes before the network: features, splits, the ridge, the tree and its labels."""
 
     def __init__(
-        self, lesson: Lesson, sources: Mapping[str, Source], backbone: Backbone, cache_root: Path, told: Listener
+        self, lesson: Lesson, sources: Mapping[str, Source], backbone: Backbone, cache_for: Caches, told: Listener
     ) -> None:
         self.told = told
-        self.cache = FeatureCache(cache_root, backbone.fingerprint)
+        self.cache = cache_for(backbone.fingerprint)
         lesson, self.summaries, blocks = self._read(lesson, sources, backbone)
 
         told.progress(0, 0, "Comparing whole pictures")

@@ -1,5 +1,6 @@
 """A WD v3 tagger: `model.onnx` and `selected_tags.csv`, from the model hub or a folder."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -40,8 +41,8 @@ class WdTagger:
         characters = [category == Category.CHARACTER for category in self.categories]
         self.thresholds = np.where(characters, _CHARACTER_THRESHOLD, _THRESHOLD).astype(np.float32)
 
-        stats = [(folder / file).stat() for file in _FILES]
-        self.fingerprint = " ".join(f"{each.st_size}-{each.st_mtime_ns}" for each in stats)
+        with (folder / _FILES[0]).open("rb") as stream:
+            self.fingerprint = hashlib.file_digest(stream, lambda: hashlib.sha256(text.encode())).hexdigest()[:16]
         usable = [each for each in onnxruntime.get_available_providers() if each.startswith(("CUDA", "CPU"))]
         try:
             self._session = onnxruntime.InferenceSession(folder / _FILES[0], providers=usable)

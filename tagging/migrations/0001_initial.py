@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import tagging.models
+from animestudio.database import PlainJSONField
 
 
 class Migration(migrations.Migration):
@@ -39,7 +40,7 @@ class Migration(migrations.Migration):
                 ),
                 ("summary", models.CharField(max_length=400)),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                ("undo", models.JSONField(default=dict)),
+                ("undo", PlainJSONField(default=dict)),
                 ("reverted", models.BooleanField(default=False)),
                 (
                     "project",
@@ -202,11 +203,11 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("wd", models.CharField(blank=True, max_length=500)),
-                ("options", models.JSONField(default=dict)),
-                ("curve", models.JSONField(default=list)),
-                ("report", models.JSONField(null=True)),
+                ("options", PlainJSONField(default=dict)),
+                ("curve", PlainJSONField(default=list)),
+                ("report", PlainJSONField(null=True)),
                 ("taught", models.PositiveIntegerField(default=0)),
-                ("overall", models.JSONField(default=dict)),
+                ("overall", PlainJSONField(default=dict)),
                 (
                     "job",
                     models.ForeignKey(

@@ -9,7 +9,6 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, ValidationError
 
-from animestudio.jobs import JobError
 from animestudio.projects.access import View, requires
 from animestudio.projects.models import Project, Role
 from tagging.engine.basics import TaggingError
@@ -23,10 +22,7 @@ def action(role: Role) -> Callable[[Callable[..., Any]], View]:
     def decorate(view: Callable[..., Any]) -> View:
         @wraps(view)
         def answer(request: HttpRequest, project: Project, **kwargs: Any) -> HttpResponseBase:
-            try:
-                return JsonResponse(view(request, project, **kwargs) or {})
-            except (TaggingError, JobError) as error:
-                return JsonResponse({"error": str(error)}, status=400)
+            return JsonResponse(view(request, project, **kwargs) or {})
 
         return requires(role)(require_POST(answer))
 

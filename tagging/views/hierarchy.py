@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from animestudio.projects.turns import turn_in
 from tagging import proposing
 from tagging.editing import Draft
 from tagging.engine.basics import TaggingError
@@ -40,10 +40,10 @@ def vocabulary(request: HttpRequest, project: Project) -> JsonResponse:
 
 
 @action(Role.EDITOR)
-@transaction.atomic
 def edit(request: HttpRequest, project: Project) -> dict[str, Any]:
-    form, draft = sent(request, EditForm), Draft(project)
-    return _finish(request, draft, _draft(draft, form), apply=form.apply)
+    with turn_in(project.pk):
+        form, draft = sent(request, EditForm), Draft(project)
+        return _finish(request, draft, _draft(draft, form), apply=form.apply)
 
 
 def _draft(draft: Draft, form: EditForm) -> str:
@@ -95,7 +95,7 @@ def import_file(request: HttpRequest, project: Project) -> dict[str, Any]:
         raise TaggingError(f"Send one file of up to {_LARGEST_FILE // 2**20} MB.")
     name = files[0].name or "The file"
     found = relations(decoded(files[0].read(), name), name)
-    with transaction.atomic():
+    with turn_in(project.pk):
         draft = Draft(project)
         draft.take(found)
         return _finish(request, draft, f"Imported {name}", apply="apply" in request.POST)

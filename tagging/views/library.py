@@ -11,11 +11,10 @@ from animestudio.jobs import start_job
 from animestudio.jobs.models import UNFINISHED
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
-from tagging import searching, tasks, uploads
+from tagging import searching, tasks
 from tagging.engine.basics import TaggingError
 from tagging.forms import ExportForm
 from tagging.sample import COUNT, SAMPLE
-from tagging.suggesting import atlas_path
 from tagging.views.common import action, number, sent, show
 from tagging.vocabulary import desk_of, vocabulary_of
 
@@ -56,17 +55,10 @@ def home(request: HttpRequest, project: Project) -> HttpResponse:
         cluster=node,
         problem=problem,
         desk=desk_of(project),
-        mapped=atlas_path(project.pk).exists(),
+        mapped=bool(desk_of(project).survey),
         untagged=not project.tags.filter(count__gt=0).exists(),
         sample_count=COUNT,
     )
-
-
-@action(Role.EDITOR)
-def upload(request: HttpRequest, project: Project, parcel: UUID) -> None:
-    if (start := number(request, "start")) is None or not (pieces := request.FILES.getlist("piece")):
-        raise TaggingError("The studio did not understand that upload.")
-    uploads.keep_piece(project.pk, str(parcel), start, pieces[0].read())
 
 
 @action(Role.EDITOR)

@@ -6,9 +6,9 @@ import numpy as np
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
-from animestudio.files import send_stored
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from animestudio.storage.sending import send_stored
 from tagging import dashboard as figures
 from tagging import versions
 from tagging.engine.lesson import MOST_TAGS
@@ -88,7 +88,7 @@ def use(request: HttpRequest, project: Project, version_id: int) -> dict[str, An
 
 @action(Role.EDITOR)
 def remove(request: HttpRequest, project: Project, version_id: int) -> None:
-    versions.remove(_version(project, version_id))
+    versions.remove(project, user_of(request), _version(project, version_id))
 
 
 def _version(project: Project, version_id: int) -> Version:

@@ -5,23 +5,23 @@ from typing import Any
 import cv2
 import numpy as np
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import cache_control
 
+from animestudio.database import release_connection
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from animestudio.projects.turns import turn_in
 from tagging import decisions, history, reviewing, searching
 from tagging.engine.basics import TaggingError
 from tagging.engine.names import tidy
 from tagging.engine.squares import fitted_size, heat_overlay
-from tagging.engine.suggestions import file_stamp
 from tagging.forms import ClusterForm, GridForm, QueueForm, ReviewForm
 from tagging.models import Change, Kind, Step
-from tagging.suggesting import atlas_path, heat_of, suggestions_for
+from tagging.suggesting import heat_of, suggestions_for
 from tagging.views.common import action, number, sent, show
 from tagging.vocabulary import desk_of, vocabulary_of
 
@@ -63,6 +63,7 @@ def save(request: HttpRequest, project: Project, picture_id: int) -> dict[str, A
 def picture(request: HttpRequest, project: Project, picture_id: int) -> HttpResponse:
     """Upright, and no larger than a screen needs."""
     found = get_object_or_404(project.pictures, pk=picture_id)
+    release_connection()
     pixels = found.pixels()
     if max(found.width, found.height) > _LARGEST_VIEW:
         size = fitted_size(found.width, found.height, _LARGEST_VIEW)
@@ -98,7 +99,7 @@ def confirm(request: HttpRequest, project: Project) -> HttpResponse:
     pictures, guesses = project.pictures.in_bulk(ids), suggestions_for(project, ids)
     cards = [{"picture": pictures[pk], "guess": guesses[pk].get(tag or 0)} for pk in ids]
     context = {"name": known.names.get(tag or 0, name), "new": tag is None, "left": len(found), "problem": problem}
-    atlas = str(file_stamp(atlas_path(project.pk)))
+    atlas = desk_of(project).survey
     return show(request, project, "confirm", cards=cards, cluster=node, like=like, atlas=atlas, **context)
 
 
@@ -113,16 +114,15 @@ def save_check(request: HttpRequest, project: Project) -> dict[str, Any]:
 
 
 @action(Role.REVIEWER)
-@transaction.atomic
 def name_cluster(request: HttpRequest, project: Project) -> dict[str, Any]:
     form = sent(request, ClusterForm)
-    if form.atlas != str(file_stamp(atlas_path(project.pk))):
+    if form.atlas != desk_of(project).survey:
         raise TaggingError("The clusters have changed since this page was loaded. Open the Clusters page again.")
-    members = searching.undecided(
-        project, vocabulary_of(project).find(form.tag), searching.cluster(project, form.cluster)
-    )
-    whole = GridForm.model_construct(tag=form.tag, yes=members.tolist(), no=[])
-    return {"change": reviewing.save_grid(project, user_of(request), whole).pk}
+    with turn_in(project.pk):
+        tag = vocabulary_of(project).find(form.tag)
+        members = searching.undecided(project, tag, searching.cluster(project, form.cluster))
+        whole = GridForm.model_construct(tag=form.tag, yes=members.tolist(), no=[])
+        return {"change": reviewing.save_grid(project, user_of(request), whole).pk}
 
 
 @requires(Role.VIEWER)
@@ -167,7 +167,7 @@ def revert(request: HttpRequest, project: Project, change_id: int) -> dict[str, 
     change = get_object_or_404(project.tag_changes, pk=change_id)
     if not project.can_edit and not _is_own(change, request):
         raise TaggingError("A reviewer can revert only their own reviews.")
-    return {"kept": history.revert(change, user_of(request))}
+    return {"kept": history.revert(project, change, user_of(request))}
 
 
 def _is_own(change: Change, request: HttpRequest) -> bool:

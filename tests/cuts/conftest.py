@@ -1,7 +1,4 @@
-import secrets
-
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from animestudio.jobs.models import Job
@@ -10,6 +7,7 @@ from interp.cuts.editing import document_of
 from interp.cuts.models import Cut
 from interp.cuts.state import cut_state
 from tests.cuts.files import cel, column_of, encoded, layer_of
+from tests.parcels import send_parcel
 
 
 class Artist:
@@ -46,11 +44,10 @@ class Artist:
 
     def drop(self, files, **options):
         """Into the cut if there is one, and else as a new one. Returns the job."""
-        address = [self.project.pk, secrets.token_hex(16)]
-        pieces = {f"{n}-0": SimpleUploadedFile("blob", encoded(*file)) for n, file in enumerate(files.items())}
-        assert self.client.post(reverse("cuts:upload", args=address), pieces).status_code == 200
-        form = {"paths": list(files), "cut": self.cut_id} | options
-        job = self.finish(self.client.post(reverse("cuts:import", args=address), form, "application/json").json())
+        parcel = send_parcel(self.client, self.project, {name: encoded(name, each) for name, each in files.items()})
+        form = {"parcel": parcel, "cut": self.cut_id} | options
+        started = self.client.post(reverse("cuts:import", args=[self.project.pk]), form, "application/json")
+        job = self.finish(started.json())
         if "url" in job.result:
             self.cut_id = int(job.result["url"].split("/")[-2])
         return job

@@ -1,12 +1,13 @@
-import os
-
 import numpy as np
 import pytest
+from django.utils import timezone
 
+from animestudio.bin.moving import BinError, restore
+from animestudio.pictures.library import delete_pictures
 from interp.cuts import store
 from interp.edits import EditError
-from interp.frames import draw
 from interp.models import Span
+from interp.recipe import recipe_of
 from interp.spans import edits_of, save_edit
 from tests.cuts.files import cel
 from tests.interp.drawings import RED, middle, painted, paper
@@ -27,9 +28,13 @@ def test_only_spans_that_changed_are_drawn_again(artist):
     np.testing.assert_allclose(middle(painted(pixels, RED)), (50.5, 60.5), atol=1)
 
 
+def failing_for(name, draw_span):
+    return lambda self, span, progress: 1 / 0 if span.name == name else draw_span(self, span, progress)
+
+
 def test_a_span_that_fails_does_not_stop_the_others(artist, monkeypatch):
-    monkeypatch.setattr(store, "draw", lambda span, number: 1 / 0 if span.name == "A1 to A2" else draw(span, number))
-    assert "Something went wrong in A1 to A2" in artist.finish(artist.act("draw")["state"]["job"]).error
+    monkeypatch.setattr(store.Store, "draw_span", failing_for("A1 to A2", store.Store.draw_span))
+    assert "A1 to A2 could not be drawn" in artist.finish(artist.act("draw")["state"]["job"]).error
     assert [span["waiting"] for span in artist.state["spans"].values()] == [True, False]
 
 
@@ -39,15 +44,18 @@ def test_a_blank_key_is_reported_on_its_span(artist):
     assert ["A1.png" in span["problem"] for span in artist.state["spans"].values()] == [True, False]
 
 
-def test_old_drawings_are_swept_and_current_ones_kept(artist):
+def test_old_drawings_are_swept_and_current_ones_kept(artist, sweep_now):
     artist.draw()
     old = artist.drawing("In-between 1 of 1, A2 to A3")["cel"]
-    for path in artist.cut.cache_dir.rglob("*"):
-        os.utime(path, (0, 0))
+    artist.cut.drawn.update(used=timezone.now() - 2 * store.KEPT)
     artist.write("1-o-2")
     assert artist.draw() == 0
-    kept = store.Store(artist.cut)
-    assert (kept.has(old), kept.has(artist.drawing("In-between 1 of 1, A1 to A2")["cel"])) == (False, True)
+    sweep_now()
+    current = artist.drawing("In-between 1 of 1, A1 to A2")["cel"]
+    assert [artist.client.get(artist.cut.url("cel", each, 2, "cel")).status_code for each in (old, current)] == [
+        404,
+        200,
+    ]
 
 
 def test_the_sheet_and_the_span_editor_agree_on_the_count(artist):
@@ -127,7 +135,7 @@ def test_an_inbetween_becomes_a_breakdown_wherever_it_is_exposed(artist):
     span = artist.span("A1 to A2")
     save_edit(span.pk, PIN | {"anchors": {"a": {"side": 0, "point": [40, 60], "places": [[0.25, 48, 55]]}}})
     artist.draw()
-    chosen, pixels = artist.drawing("In-between 1 of 3, A1 to A2"), draw(artist.span("A1 to A2"), 1)
+    chosen, pixels = artist.drawing("In-between 1 of 3, A1 to A2"), recipe_of(artist.span("A1 to A2")).draw(1)
     assert "just changed" in artist.act("promote", span=chosen["span"], number=2, seen=chosen["seen"])["error"]
     answer = artist.act("promote", span=chosen["span"], number=1, seen=chosen["seen"])
     assert artist.column() == "11aoo2rr1a1-"
@@ -185,4 +193,12 @@ def test_deleting_a_cut_takes_its_spans_and_leaves_its_keys(artist, project):
     cut = artist.cut
     artist.client.post(cut.url("delete"))
     assert (project.cuts.count(), project.spans.count(), project.pictures.count()) == (0, 0, 3)
-    assert not cut.cache_dir.exists()
+    assert "needs it" in refusal_to_delete(project, project.pictures.first())
+    restore(project, project.deletions.get())
+    assert (project.spans.count(), artist.draw()) == (2, 0)
+
+
+def refusal_to_delete(project, picture):
+    with pytest.raises(BinError) as refused:
+        delete_pictures(project, None, [picture])
+    return str(refused.value)

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from animestudio.pictures.writer import png_bytes
+from animestudio.storage import storage
+from interp.cuts import importing
 from interp.cuts.lining import find_offset, placed
 from interp.cuts.sample import add_sample_cut
 from tests.cuts.files import cel, decoded, encoded, scan, unzipped
@@ -31,7 +32,7 @@ def test_a_zip_becomes_a_cut_and_says_what_it_left_out(newcomer, home):
         newcomer.cut.notes, ("memo.txt", "A3.png is damaged", "A4.png: it is 60 × 120"), strict=True
     ):
         assert words in note
-    assert not list((home / "cache/uploads").glob("*/*"))
+    assert not list(storage().listing("uploads/"))
 
 
 @pytest.mark.parametrize(
@@ -53,22 +54,16 @@ def test_too_many_keys_are_refused_before_any_is_read(newcomer, project, monkeyp
     assert not project.pictures.exists()
 
 
-def test_a_file_arrives_in_pieces_and_within_a_limit(newcomer, project, monkeypatch):
-    address, data = [project.pk, "a" * 32], png_bytes(cel(40))
+def test_a_worker_that_is_replaced_at_the_last_moment_makes_no_second_cut(newcomer, project, monkeypatch):
+    save = importing.save
 
-    def send(field, piece):
-        return newcomer.client.post(
-            reverse("cuts:upload", args=address), {field: SimpleUploadedFile("b", piece)}
-        ).json()
+    def replaced(cut, document):
+        project.jobs.update(attempt=2)
+        return save(cut, document)
 
-    assert send("0-0", data[:100]) == send("0-100", data[100:]) == {}
-    assert "out of order" in send("1-5", b"x")["error"]
-    assert "did not understand" in send("first", b"x")["error"]
-    job = newcomer.client.post(reverse("cuts:import", args=address), {"paths": ["A1.png"]}, "application/json").json()
-    assert newcomer.finish(job).state == "done"
-    np.testing.assert_array_equal(project.pictures.get().pixels(), cel(40))
-    monkeypatch.setattr("interp.cuts.importing.MOST_WAITING_BYTES", 10)
-    assert "waiting to be read" in send("0-0", data)["error"]
+    monkeypatch.setattr(importing, "save", replaced)
+    assert newcomer.drop({"A1.png": cel(40), "A2.png": cel(70)}).state == "running"
+    assert not project.cuts.exists()
 
 
 def test_more_files_are_retakes_or_new_keys_and_can_be_undone(artist):

@@ -8,7 +8,6 @@ from interp.spans import save_edit
 
 ROUTES = {
     "list": ("get", Role.VIEWER),
-    "upload": ("post", Role.EDITOR),
     "import": ("post", Role.EDITOR),
     "cut": ("get", Role.VIEWER),
     "cel": ("get", Role.VIEWER),
@@ -26,14 +25,13 @@ def test_every_route_checks_who_is_asking(artist, project, editor, viewer, outsi
     cut, elsewhere = artist.cut_id, artist_for(outsider, artist.cut_id)
     more = {
         "list": [],
-        "upload": ["a" * 32],
-        "import": ["a" * 32],
+        "import": [],
         "cel": [cut, artist.drawing("Key A1")["cel"], 1, "cel"],
     }
     assert (
         elsewhere.client.post(
-            reverse("cuts:import", args=[elsewhere.project.pk, "a" * 32]),
-            {"paths": ["a"], "cut": cut},
+            reverse("cuts:import", args=[elsewhere.project.pk]),
+            {"parcel": "a" * 32, "cut": cut},
             "application/json",
         ).status_code
         == 404

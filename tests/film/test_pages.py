@@ -1,17 +1,20 @@
 import io
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from animestudio.bin.moving import delete_for_good
 from animestudio.jobs.control import cancel_job, retry_job
 from animestudio.jobs.models import Job
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Role
+from animestudio.storage import storage
 from interp.film import public, tuning, weights
 from interp.film.report import sample_path
 from interp.footage import library, urls
@@ -86,8 +89,7 @@ def hub(tiny, monkeypatch):
 def test_only_members_with_the_role_get_in(project, model, viewer, editor, outsider, client_for):
     assert {pattern.name for pattern in urls.urlpatterns} == set(ROUTES)
     run = project.tunings.create(name="Run", start_name="Cels", minutes=1, perceptual=False)
-    sample_path(run.folder, 0, "truth").parent.mkdir(parents=True)
-    sample_path(run.folder, 0, "truth").write_bytes(png_bytes(ball(80)))
+    storage().save(sample_path(Path(run.stored_folder), 0, "truth").as_posix(), [png_bytes(ball(80))])
     keys = [add_picture(project, io.BytesIO(png_bytes(ball(x))), f"A{x}.png") for x in (80, 90)]
     things = {"model": model.pk, "tuning": run.pk, "span": create_span(project, *keys).pk}
     clients = {user: client_for(user) for user in (None, outsider, viewer, editor)}
@@ -110,16 +112,17 @@ def test_only_members_with_the_role_get_in(project, model, viewer, editor, outsi
 
 def test_a_model_is_added_chosen_and_removed(project, ask, tiny):
     bundled = library.chosen_model(project.pk)
-    assert bundled == (weights.BUNDLED, weights.digest_of(weights.BUNDLED))
+    assert (bundled.path, bundled.digest) == (weights.BUNDLED, weights.digest_of(weights.BUNDLED))
     added = [ask("add_model", file=SimpleUploadedFile("Ours.safetensors", tiny.read_bytes())).json() for _ in range(2)]
     assert added == [{"id": project.film_models.get().pk, "name": "Ours"}] * 2
     assert library.chosen_model(project.pk) == bundled
     ask("choose", model=added[0]["id"])
-    path, digest = library.chosen_model(project.pk)
-    assert (path.read_bytes(), digest) == (tiny.read_bytes(), weights.digest_of(tiny))
+    chosen = library.chosen_model(project.pk)
+    assert (chosen.path.read_bytes(), chosen.digest) == (tiny.read_bytes(), weights.digest_of(tiny))
     ask("remove_model", added[0]["id"])
     assert library.chosen_model(project.pk) == bundled
-    assert not path.exists()
+    assert ask("add_model", file=SimpleUploadedFile("Again", tiny.read_bytes())).json() == added[0]
+    assert not project.deletions.exists()
 
 
 def test_a_bad_file_and_another_projects_model_are_refused(project, ask, outsider, tiny):
@@ -141,23 +144,27 @@ def test_the_public_model_comes_with_one_click(project, ask, hub, run_jobs, tiny
     hub.status = 200
     ask("download_public")
     run_jobs()
-    assert project.film_models.get(origin=Origin.PUBLIC).path.read_bytes() == tiny.read_bytes()
+    assert library.as_chosen(project.film_models.get(origin=Origin.PUBLIC)).path.read_bytes() == tiny.read_bytes()
     assert "public model" not in ask("models").text
 
 
-def test_footage_is_grouped_and_its_files_go_with_it(project, ask, home):
+def test_footage_is_grouped_and_its_files_go_with_it(project, ask, sweep_now):
     frame = png_bytes(ball(80))
     for path in ("../cut/A1.png", "cut\\A2.png", "cut/A2.png", "B1.png", "B2.png"):
         assert ask("add_footage", file=SimpleUploadedFile("a", frame), path=path).status_code == 200
     assert "numbered frame" in ask("add_footage", file=SimpleUploadedFile("notes.txt", b"a")).json()["error"]
     assert sorted(project.footage.values_list("group", flat=True)) == ["B#.png", "B#.png", "cut", "cut"]
     ask("remove_footage", group="cut")
-    assert project.footage.first().path.read_bytes() == frame
+    assert storage().fetch(project.footage.first().stored_file).read_bytes() == frame
     ask("remove_footage", group="B#.png")
-    assert not list(home.rglob("media/film/footage/*/*"))
+    sweep_now()
+    assert len(list(storage().listing("film/"))) == 1
+    delete_for_good(project, project.deletions.all())
+    sweep_now()
+    assert not list(storage().listing("film/"))
 
 
-def test_a_run_is_stopped_and_resumed_and_gives_a_model(project, ask, model, shots, run_jobs, monkeypatch):
+def test_a_run_is_stopped_and_resumed_and_gives_a_model(project, ask, model, shots, run_jobs, sweep_now, monkeypatch):
     fields = {"name": "Ours", "model": model.pk, "minutes": 5, "perceptual": "l1"}
     ask("start_tuning", **fields)
     for path in shots.rglob("*.png"):
@@ -178,6 +185,7 @@ def test_a_run_is_stopped_and_resumed_and_gives_a_model(project, ask, model, sho
     monkeypatch.setattr(tuning.Footage, "__call__", watched)
     monkeypatch.setattr("animestudio.jobs.running._PROGRESS_INTERVAL_S", 0)
     run_jobs()
+    sweep_now()
     assert (steps, project.film_models.count()) == ([0, 1], 1)
     ask("remove_model", model.pk)
     ask("remove_footage", group="one")
@@ -191,6 +199,7 @@ def test_a_run_is_stopped_and_resumed_and_gives_a_model(project, ask, model, sho
     assert [check["step"] for check in report["checks"]] == [0, 2, 4]
     assert report["losses"][-1]["l1"] > 0
     assert read_picture(io.BytesIO(ask("sample", run.pk, 0, "after").getvalue())).shape[2] == 4
+    sweep_now()
+    assert {Path(file.name).suffix for file in storage().listing(f"{run.stored_folder}/")} == {".json", ".png"}
     ask("remove_tuning", run.pk)
-    assert not run.folder.exists()
-    assert weights.widths_of(run.result.path).width == 2
+    assert weights.widths_of(library.as_chosen(run.result).path).width == 2

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from interp import guides
-from interp.frames import draw
+from interp.recipe import recipe_of
 from interp.spans import create_span, edits_of, refresh_guides, save_edit
 from tests.interp.drawings import RED, ball, painted, paper
 
@@ -28,7 +28,7 @@ def figure(places):
 
 def they_cross(span):
     span.refresh_from_db()
-    return painted(draw(span, 3), RED)[200, 240]
+    return painted(recipe_of(span).draw(3), RED)[200, 240]
 
 
 def test_landmarks_on_both_keys_say_what_goes_where(project, keys, landmarks):
@@ -44,11 +44,11 @@ def test_landmarks_on_both_keys_say_what_goes_where(project, keys, landmarks):
 
 
 def test_a_landmark_that_the_match_already_meets_does_not_bend_it(project, keys, landmarks):
-    plain = draw(create_span(project, *keys), 3)
+    plain = recipe_of(create_span(project).draw(*keys), 3)
     landmarks.update(A=[figure(STARTS)], B=[figure([(384, 103), (377, 296)])])
     span = create_span(project, *keys)
     assert len(edits_of(span).guides) == 3
-    np.testing.assert_array_equal(draw(span, 3), plain)
+    np.testing.assert_array_equal(recipe_of(span).draw(3), plain)
 
 
 def test_each_figure_goes_with_the_nearest(keys, landmarks):

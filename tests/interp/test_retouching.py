@@ -9,7 +9,6 @@ from animestudio.pictures.library import add_picture
 from animestudio.pictures.writer import png_bytes
 from interp.edits import EditError, Edits
 from interp.engine.painting import Dab, painted, palette_of
-from interp.frames import draw
 from interp.recipe import recipe_of
 from interp.spans import create_span, drawing_at, keep_drawing, save_edit, split_edits, with_key_replaced
 from tests.interp.doll import GREEN, doll
@@ -68,13 +67,13 @@ def test_solving_again_leaves_a_retouch_as_it_is(span):
     stroke = {"retouch": "r", "tool": "brush", "points": ACROSS, "colour": RED}
     save_edit(span.pk, {"retouches": {"r": {"t": 0.5, "picture": middle_of(span).sha256}}, "strokes": {"s": stroke}})
     span.refresh_from_db()
-    retouched, digests = draw(span, 3), recipe_of(span).digests
+    retouched, digests = recipe_of(span).draw(3), recipe_of(span).digests
     anchor = {"side": 0, "point": (240, 100), "places": [(1 / 3, 280, 120)]}
     save_edit(span.pk, {"count": 2, "anchors": {"a": anchor}})
     span.refresh_from_db()
     number = recipe_of(span).times.index(0.5)
     assert tuple(retouched[150, 120]) == RED
-    np.testing.assert_array_equal(draw(span, number), retouched)
+    np.testing.assert_array_equal(recipe_of(span).draw(number), retouched)
     assert recipe_of(span).digests[number] == digests[3]
 
 
@@ -136,4 +135,4 @@ def test_a_breakdown_splits_the_span_without_changing_its_drawings(span, project
     assert (len(before.anchors), len(after.anchors), after.count) == (1, 0, 2)
     second = create_span(project, middle_of(span), span.last)
     second.edits = after.model_dump(mode="json")
-    assert line_error(draw(second, 2), draw(span, 5)) < 0.5
+    assert line_error(recipe_of(second).draw(2), recipe_of(span).draw(5)) < 0.5

@@ -5,7 +5,6 @@ import pytest
 
 from interp.edits import EditError, Edits
 from interp.engine.timing import MOST_INBETWEENS, Spacing, carried, chart
-from interp.frames import digest_of, draw
 from interp.recipe import recipe_of
 from interp.spans import create_span, save_edit
 from tests.interp.doll import arm, doll
@@ -90,15 +89,15 @@ def test_a_correction_does_not_carry_past_a_key():
 
 def test_a_drawing_can_overshoot_either_key(between):
     span = edited(between(ball(paper(), (150, 200), 40), ball(paper(), (350, 200), 40)), count=2, chart=[-0.1, 1.2])
-    np.testing.assert_allclose([middle(marks(draw(span, n)))[0] for n in (1, 2)], (130.5, 390.5), atol=1)
+    np.testing.assert_allclose([middle(marks(recipe_of(span).draw(n)))[0] for n in (1, 2)], (130.5, 390.5), atol=1)
 
 
 def test_a_part_can_lag_behind_the_body(between):
     last = [[(x + 40, y)] for ((x, y),) in arm(40)]
     parts = {"arm": {"first": arm(-40), "last": last}}
     span = edited(between(doll(-40), doll(40, x=40)), count=1, find_parts=False, parts=parts)
-    assert line_error(draw(span, 1), doll(0, x=20)) < 0.4
-    assert line_error(draw(edited(span, part_charts={"arm": [0.25]}), 1), doll(-20, x=20)) < 0.5
+    assert line_error(recipe_of(span).draw(1), doll(0, x=20)) < 0.4
+    assert line_error(recipe_of(edited(span, part_charts={"arm": [0.25]})).draw(1), doll(-20, x=20)) < 0.5
 
 
 def test_motion_flows_through_a_key_without_a_corner(between):
@@ -109,12 +108,12 @@ def test_motion_flows_through_a_key_without_a_corner(between):
         places = [recipe_of(span).pose(t).vertices.mean(0) for span, t in ((rise, 0.99), (fall, 0.01))]
         return places[0][1] + places[1][1] - 2 * recipe_of(fall).pose(0).vertices.mean(0)[1]
 
-    straight, before = corner(), digest_of(rise)
+    straight, before = corner(), recipe_of(rise).digest
     fall.flows_from = rise
     fall.save()
     assert straight > 3
     assert abs(corner()) < 0.2 * straight
-    np.testing.assert_array_equal(draw(fall, 0), keys[1])
-    flowing = digest_of(rise)
+    np.testing.assert_array_equal(recipe_of(fall).draw(0), keys[1])
+    flowing = recipe_of(rise).digest
     edited(fall, count=3)
-    assert len({before, flowing, digest_of(rise)}) == 3
+    assert len({before, flowing, recipe_of(rise).digest}) == 3

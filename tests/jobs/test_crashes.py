@@ -31,7 +31,7 @@ def test_a_job_survives_every_way_of_stopping_and_finishes_once(studio):
     assert worker.nice() > psutil.Process(studio.process.pid).nice()
     assert (studio.home / f"warm-{worker.pid}").exists()
 
-    worker.kill()
+    worker.suspend()
     wait_for_job(studio, job, attempt=2, done=1, crashes=1)
 
     studio.restart()

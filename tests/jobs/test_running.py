@@ -4,16 +4,19 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.db import OperationalError
 from django.urls import reverse
 from django.utils import timezone
 
 from animestudio.jobs import JobError, control, running, start_job, task
 from animestudio.jobs.control import cancel_job, retry_job
-from animestudio.jobs.models import Job, State
-from animestudio.jobs.queues import job_runner
-from animestudio.jobs.recovery import MAX_CRASHES, requeue_abandoned, resend_lost
-from animestudio.jobs.running import renew_leases, run_job
+from animestudio.jobs.models import Job, State, Worker
+from animestudio.jobs.queues import sender
+from animestudio.jobs.recovery import MAX_CRASHES, explain_waiting, requeue_abandoned, resend_lost
+from animestudio.jobs.running import Run, claim
+from animestudio.outages import DISK_FULL
 from animestudio.pictures.reader import PictureError
+from animestudio.storage import storage
 
 
 @pytest.fixture
@@ -28,7 +31,8 @@ def start(project, owner):
 
 
 def ran(job):
-    run_job(job.pk)
+    if claimed := claim(job.pk, "crew:1"):
+        Run(claimed).execute()
     job.refresh_from_db()
     return job
 
@@ -58,7 +62,7 @@ def test_a_repeated_message_does_not_repeat_the_job(start):
 
 
 def test_time_left_follows_the_pace_so_far(start, monkeypatch):
-    monkeypatch.setattr(running, "time", SimpleNamespace(monotonic=iter([100, 110]).__next__))
+    monkeypatch.setattr(running, "time", SimpleNamespace(monotonic=iter([100, 100, 110, 110]).__next__))
 
     def work(run):
         run.progress(0, 8)
@@ -73,7 +77,8 @@ def test_time_left_follows_the_pace_so_far(start, monkeypatch):
     [
         (JobError("The keys differ in size."), "The keys differ in size."),
         (PictureError("A1.png is damaged."), "A1.png is damaged."),
-        (OSError(errno.ENOSPC, "No space left", "/private"), "A file could not be read or written: No space left."),
+        (OSError(errno.ENOSPC, "No space left", "/private"), DISK_FULL),
+        (OSError(errno.EACCES, "Not allowed", "/private"), "A file could not be read or written: Not allowed."),
         (MemoryError(), "The worker ran out of memory."),
         (KeyError("private"), "Something unexpected went wrong (KeyError). The studio's log has the details."),
     ],
@@ -102,12 +107,11 @@ def test_cancelling_stops_a_job_at_its_next_report(start):
     assert not steps
 
 
-def test_a_replaced_worker_cannot_finish_the_job(start, owner, client_for, home):
+def test_a_replaced_worker_cannot_finish_the_job(start, owner, client_for, sweep_now):
     def work(run):
         if run.job.attempt == 1:
-            Job.objects.update(lease_ends=a_while_ago())
             requeue_abandoned()
-            run_job(run.job.pk)
+            ran(Job.objects.get())
         run.output_path("a.txt").write_text(f"attempt {run.job.attempt}")
         return {"attempt": run.job.attempt}
 
@@ -115,25 +119,57 @@ def test_a_replaced_worker_cannot_finish_the_job(start, owner, client_for, home)
 
     assert job.result == {"attempt": 2}
     assert client_for(owner).get(job.snapshot()["download_url"]).getvalue() == b"attempt 2"
-    assert len(list(home.glob("media/jobs/*"))) == 1
+    sweep_now()
+    assert [file.name for file in storage().listing("jobs/")] == [job.stored_output]
 
 
-def test_a_renewed_lease_keeps_the_job(start):
+def a_worker(seen, queue="cpu"):
+    return Worker.objects.create(crew="crew", place=0, name="crew:1", machine="desk", queue=queue, seen=seen)
+
+
+@pytest.mark.parametrize(("silent_s", "state"), [(1, State.DONE), (60, State.QUEUED)])
+def test_a_worker_keeps_its_job_while_it_is_vouched_for(start, silent_s, state):
     def work(run):
-        Job.objects.update(lease_ends=a_while_ago())
-        renew_leases()
         requeue_abandoned()
         return {}
 
-    assert ran(start(work)).state == State.DONE
+    a_worker(timezone.now() - timedelta(seconds=silent_s))
+    assert ran(start(work)).state == state
+
+
+def test_a_job_that_no_worker_can_take_says_so(start, project, viewer, client_for):
+    job = start(lambda run: {}, queue="gpu")
+    a_worker(timezone.now(), "cpu")
+    explain_waiting()
+    assert Job.objects.get().snapshot()["note"].startswith("No gpu worker is running")
+    Worker.objects.update(queue="gpu", device="Card 9")
+    explain_waiting()
+    assert Job.objects.get(pk=job.pk).note == ""
+    assert "Takes gpu jobs on Card 9" in client_for(viewer).get(reverse("jobs:list", args=[project.pk])).text
+
+
+def test_the_jobs_page_does_not_name_another_projects_work(start, outsider, client_for):
+    a_worker(timezone.now())
+    claim(start(lambda run: {}).pk, "crew:1")
+    page = client_for(outsider).get(reverse("jobs:list", args=[outsider.memberships.get().project_id])).text
+    assert ("another project" in page, "A test" in page) == (True, False)
+
+
+def test_a_failure_of_the_database_is_not_the_jobs(start):
+    def work(run):
+        raise OperationalError("server closed the connection")
+
+    with pytest.raises(OperationalError):
+        ran(start(work))
+    requeue_abandoned()
+    assert Job.objects.get().state == State.QUEUED
 
 
 def test_a_job_that_keeps_killing_its_worker_fails(start):
     job = start(lambda run: {})
     for _ in range(MAX_CRASHES):
         assert Job.objects.get().state == State.QUEUED
-        Job.objects.update(state=State.RUNNING, worker=running.worker_name(), lease_ends=a_while_ago())
-        renew_leases()  # The name is this process's, but it is not running the job.
+        Job.objects.update(state=State.RUNNING, worker="crew:1")
         requeue_abandoned()
     assert "stopped 5 times" in ran(job).error
 
@@ -141,17 +177,18 @@ def test_a_job_that_keeps_killing_its_worker_fails(start):
 def test_a_job_is_sent_to_its_own_queue_on_commit(start, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
         job = start(lambda run: {}, queue="gpu")
-        assert not job_runner("gpu").huey.pending()
-    assert [message.args for message in job_runner("gpu").huey.pending()] == [(job.pk,)]
-    assert not job_runner("cpu").huey.pending()
+        assert not sender("gpu").huey.pending()
+    assert [message.args for message in sender("gpu").huey.pending()] == [(job.pk,)]
+    assert not sender("cpu").huey.pending()
 
 
-def test_a_lost_message_is_sent_again_once(start):
+def test_a_lost_message_is_sent_again_once(start, django_capture_on_commit_callbacks):
     start(lambda run: {})
     Job.objects.update(changed=a_while_ago())
-    resend_lost()
-    resend_lost()
-    assert job_runner("cpu").huey.pending_count() == 1
+    for _ in range(2):
+        with django_capture_on_commit_callbacks(execute=True):
+            resend_lost()
+    assert sender("cpu").huey.pending_count() == 1
 
 
 def test_only_a_stopped_job_can_be_retried(start, editor, client_for):

@@ -8,7 +8,8 @@ from animestudio.character import draw_character
 from animestudio.character.poses import LIBRARY_POSES
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.writer import png_bytes
-from animestudio.services import CutLayer, RefusedError
+from animestudio.refusals import RefusedError
+from animestudio.services import CutLayer
 from posematch.engine.mannequin import guide_of, random_poses
 from posematch.engine.sample_joints import true_pose
 from posematch.engine.skeletons import EVERY_POINT, FIGURE, pose_of

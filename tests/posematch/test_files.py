@@ -4,11 +4,11 @@ import zipfile
 
 import numpy as np
 import pytest
-from django.core.files.storage import default_storage
 from PIL import Image
 
 from animestudio.jobs.models import Job
 from animestudio.projects.members import create_project
+from animestudio.storage import storage
 from posematch.engine.formats import Record, write_coco, write_openpose
 from posematch.engine.skeletons import COCO, HIDDEN, OPENPOSE
 from posematch.exporting import FORMATS
@@ -81,7 +81,7 @@ def test_each_export_opens_again(project, owner, ask, run_jobs, client_for, kind
     job = ask("export/", {"choice": kind})["job"]
     run_jobs()
     job = Job.objects.get(pk=job)
-    with default_storage.open(job.stored_output) as stream:
+    with storage().fetch(job.stored_output).open("rb") as stream:
         content = stream.read()
     alone = client_for(owner).get(f"/projects/{project.pk}/poses/pictures/{figure.picture_id}/export/?format={kind}")
     if kind.startswith("coco"):

@@ -4,6 +4,7 @@ from asgiref.sync import sync_to_async
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from animestudio import services
+from animestudio.refusals import RefusedError
 from posematch import sample, urls
 from posematch.engine.mannequin import stances
 from posematch.engine.skeletons import BODY_25, COCO, FIGURE, HIDDEN, PoseError
@@ -72,7 +73,7 @@ def test_filters_and_removals_narrow_a_search(project, library, other_apps):
 
     assert names(tags="S") == ["Sitting", "Standing"]
     assert names(tags="S", without=library["Sitting"].pk) == ["Standing"]
-    with pytest.raises(services.RefusedError):
+    with pytest.raises(RefusedError):
         names(tags="(")
     change_figures(project, project.figures.filter(key="Sitting"), proposed=True, character="Hana")
     assert "Sitting" not in names(proposals=False)

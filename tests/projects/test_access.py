@@ -26,6 +26,7 @@ ROUTES = {
     "projects:remove": ("post", Role.OWNER, "membership"),
     "pictures:library": ("get", Role.VIEWER, None),
     "pictures:upload": ("post", Role.EDITOR, None),
+    "pictures:delete": ("post", Role.EDITOR, None),
     "pictures:file": ("get", Role.VIEWER, "picture"),
     "pictures:image": ("get", Role.VIEWER, "picture"),
     "pictures:thumbnail": ("get", Role.VIEWER, "picture"),
@@ -64,7 +65,7 @@ def test_no_route_is_left_out():
         for name in get_resolver().namespace_dict[app][1].reverse_dict
         if isinstance(name, str)
     }
-    assert named == {*ROUTES, "projects:list", "projects:create"}
+    assert named == {*ROUTES, "projects:list", "projects:create", "projects:delete", "projects:restore"}
 
 
 @pytest.mark.parametrize("route", ROUTES)

@@ -1,17 +1,15 @@
 import io
-import json
-import uuid
 import zipfile
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from animestudio.pictures.library import add_picture
 from animestudio.projects.models import Role
 from tagging.searching import search, tags_shown
 from tagging.vocabulary import vocabulary_of
+from tests.parcels import send_parcel
 from tests.tagging.tiny import save_backbone, swatch
 
 
@@ -58,13 +56,7 @@ class Person:
         return job
 
     def drop(self, files):
-        contents = [data.encode() if isinstance(data, str) else data for data in files.values()]
-        listing = json.dumps([[name, len(data)] for name, data in zip(files, contents, strict=True)])
-        parcel, whole = uuid.uuid4(), b"".join([listing.encode(), b"\n", *contents])
-        for start, piece in ((0, whole[:100]), (len(whole[:100]), whole[100:])):
-            sent = {"piece": SimpleUploadedFile("blob", piece)}
-            assert self.client.post(f"{self.url('upload', parcel)}?start={start}", sent).status_code == 200
-        return self.job("import", parcel).result
+        return self.job("import", send_parcel(self.client, self.project, files)).result
 
     def export(self, **form):
         job = self.job("export", **form)

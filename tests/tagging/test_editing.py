@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from animestudio.services import RefusedError, pictures_tagged
+from animestudio.refusals import RefusedError
+from animestudio.services import pictures_tagged
 from tagging.engine.query import evaluate
 from tagging.engine.wordnet import propose
 

@@ -10,14 +10,15 @@ from django.core.management import CommandError, call_command
 from PIL import Image
 from safetensors.numpy import load_file
 
+from animestudio.bin.moving import delete_for_good, restore
 from animestudio.jobs.control import cancel_job, retry_job
 from animestudio.jobs.running import Run
+from animestudio.pictures.library import delete_pictures
 from tagging.engine import extracting, fitting, gantree
-from tagging.engine.features import FeatureCache
-from tagging.engine.tagger import Tagger
 from tagging.engine.wd import WdTagger
 from tagging.models import Decision
-from tagging.suggesting import feature_root
+from tagging.spreading import tagger_of
+from tagging.suggesting import SharedFeatures
 from tagging.vocabulary import desk_of
 from tests.tagging.tiny import LINKS, save_backbone, save_wd, swatch
 
@@ -39,7 +40,7 @@ def split_of(number):
     return {3: "val", 4: "test"}.get(number % 5, "train")
 
 
-def test_a_team_trains_reviews_compares_and_rolls_back(me, backbone, monkeypatch):
+def test_a_team_trains_reviews_compares_and_rolls_back(me, backbone, sweep_now, monkeypatch):
     files = library(100, 6)
     files["tags.csv"] = (
         files["tags.csv"].replace("000.png,red shadow", "000.png,red").replace("001.png,", "001.png,shadow ")
@@ -81,17 +82,46 @@ def test_a_team_trains_reviews_compares_and_rolls_back(me, backbone, monkeypatch
     assert me.get("models").context["comparison"]["pictures"] >= 20
     assert all("Model" in me.get(page).text for page in ("dashboard", "clusters"))
     assert "in use" in me.refused("remove", desk_of(me.project).version_id)
+    sweep_now()
     me.job("use", first.pk)
     assert desk_of(me.project).version == first
 
     # The page's heat map is the network's own attention.
-    tagger = Tagger(first.folder)
+    tagger = tagger_of(first)
     model = tagger.model
-    features = FeatureCache(feature_root(), model.fingerprint).get(me.project.pictures.first().sha256)
+    features = SharedFeatures(model.fingerprint).get(me.project.pictures.first().sha256)
     inputs = fitting.tensors_of({"x": features.patches[None].astype(np.float32), "A": model.correlations})
     leaves = fitting.tensors_of({"leaves": model.tree.route(model.space.points(features.summary[None]))[0]})
     attention = tagger.network(*inputs.values(), *leaves.values())[1][0].detach().numpy()
     assert model.heat(features, 2).ravel() == pytest.approx(attention[2], abs=1e-4)
+
+
+def test_a_deleted_picture_leaves_every_page_and_comes_back_with_its_tags(me, owner, backbone, sweep_now):
+    me.drop(library(30, 2))
+    me.job("train", backbone=backbone, epochs=1)
+    project, red = me.project, me.search("red")
+    tagged, untagged = project.pictures.get(pk=red[0]), project.pictures.last()
+
+    def check(having):
+        assert (me.search("red"), project.tags.get(name="red").count) == (having, len(having))
+        living = set(project.pictures.values_list("pk", flat=True))
+        assert {card["id"] for card in me.post("queue", count=5)["cards"]} <= living
+        assert me.get("dashboard").context["progress"]["untagged"] == 1 + (untagged.pk in living)
+        for page, query in [("home", {"cluster": 0}), ("confirm", {"tag": "red"}), ("clusters", {}), ("checks", {})]:
+            me.get(page, **query)
+
+    delete_pictures(project, owner, [tagged, untagged])
+    check(red[1:])
+    me.job("train", backbone=backbone, epochs=1)
+    for deletion in project.deletions.all():
+        restore(project, deletion)
+    check(red)
+    delete_pictures(project, owner, [tagged, untagged])
+    delete_for_good(project, project.deletions.all())
+    sweep_now()
+    check(red[1:])
+    me.job("use", project.taggers.last().pk)
+    assert me.get("models").context["comparison"]
 
 
 def test_a_cancelled_run_resumes_and_ends_as_an_unbroken_one_does(me, backbone, run_jobs, monkeypatch):

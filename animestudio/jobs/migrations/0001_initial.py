@@ -5,6 +5,8 @@ import django.db.models.functions.datetime
 from django.conf import settings
 from django.db import migrations, models
 
+from animestudio.database import PlainJSONField
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -22,7 +24,7 @@ class Migration(migrations.Migration):
                 ("kind", models.CharField(max_length=100)),
                 ("queue", models.CharField(max_length=10)),
                 ("title", models.CharField(max_length=200)),
-                ("params", models.JSONField(default=dict)),
+                ("params", PlainJSONField(default=dict)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("changed", models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), db_index=True)),
                 (
@@ -48,7 +50,7 @@ class Migration(migrations.Migration):
                 ("total", models.FloatField(default=0)),
                 ("note", models.CharField(blank=True, max_length=200)),
                 ("seconds_left", models.FloatField(null=True)),
-                ("result", models.JSONField(default=dict)),
+                ("result", PlainJSONField(default=dict)),
                 ("error", models.TextField(blank=True)),
                 ("output_name", models.CharField(blank=True, max_length=200)),
                 (

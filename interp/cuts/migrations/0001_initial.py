@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from animestudio.database import PlainJSONField
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -21,9 +23,9 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100)),
-                ("document", models.JSONField(default=dict)),
-                ("placed", models.JSONField(default=dict)),
-                ("notes", models.JSONField(default=list)),
+                ("document", PlainJSONField(default=dict)),
+                ("placed", PlainJSONField(default=dict)),
+                ("notes", PlainJSONField(default=list)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("changed", models.DateTimeField(auto_now=True)),
                 (
@@ -52,7 +54,7 @@ class Migration(migrations.Migration):
                 ("last_key", models.CharField(max_length=24)),
                 ("count", models.PositiveSmallIntegerField()),
                 ("on_sheet", models.BooleanField(default=True)),
-                ("earlier", models.JSONField(default=dict)),
+                ("earlier", PlainJSONField(default=dict)),
                 ("carried", models.CharField(blank=True, max_length=64)),
                 (
                     "cut",

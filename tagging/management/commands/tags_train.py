@@ -1,11 +1,12 @@
 import tempfile
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from animestudio.archives import ArchiveError, Member
 from tagging.engine.basics import DEFAULT_BACKBONE, Progress, TaggingError
-from tagging.engine.features import Source
+from tagging.engine.features import FeatureCache, Source
 from tagging.engine.files import tables
 from tagging.engine.files.gathering import Gathered, gather, pictures_among
 from tagging.engine.files.text import decoded
@@ -52,7 +53,9 @@ class Command(PicturesCommand):
         # Beside the model, because the temporary folder is often memory, and features take 0.25 MB a picture.
         with tempfile.TemporaryDirectory(dir=out, prefix="features-") as scratch:
             try:
-                report = train(lesson, sources, settings, out, options["cache"] or Path(scratch), told).report
+                report = train(
+                    lesson, sources, settings, out, partial(FeatureCache, options["cache"] or Path(scratch)), told
+                ).report
             except BackboneError as error:
                 raise TaggingError(error) from None
         summary = f"Trained {len(lesson.tags)} tags on {report['taught']:,} pictures, and saved the model in {out}"

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from tqdm import tqdm
 
 from animestudio.archives import ArchiveError, files_under, open_members
+from animestudio.management.bars import progress_bar
 from animestudio.pictures.reader import PictureError
 from interp.cuts.assembling import USUAL_COUNT, USUAL_STEP, Progress, assemble, keep_files
 from interp.cuts.delivery import CelFormat, cel_files, layer_stems
@@ -39,14 +39,8 @@ class Command(BaseCommand):
         if folder.resolve() == out.resolve():
             raise CommandError(MIXED)
         files = LooseFiles(Spacing(options["spacing"]))
-        hidden = True if options["verbosity"] == 0 else None  # None shows it on a terminal only.
         try:
-            with tqdm(unit=" drawings", disable=hidden, leave=False) as bar:
-
-                def progress(done: float, total: float, note: str) -> None:
-                    bar.total, bar.desc = total, note
-                    bar.update(done - bar.n)
-
+            with progress_bar(options["verbosity"], " drawings") as progress:
                 cels, notes = _run(folder, out, files, options, progress)
         except (ArchiveError, CutError, PictureError) as error:
             raise CommandError(error) from None

@@ -1,0 +1,52 @@
+"""What people are told when the disk, the database or the file store fails."""
+
+import errno
+import logging
+from typing import NamedTuple
+
+from django.db import DataError, InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from animestudio.files import StorageError
+from animestudio.refusals import RefusedError
+
+logger = logging.getLogger(__name__)
+
+DISK_FULL = "The studio’s disk is full. Ask whoever runs it to make room, then try again."
+
+
+class Outage(NamedTuple):
+    status: int
+    message: str
+
+
+def outage_of(error: BaseException) -> Outage | None:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Outage(507, DISK_FULL)
+    if isinstance(error, OperationalError | InterfaceError):
+        full = "is full" in str(error) or "No space left" in str(error)
+        return Outage(507, DISK_FULL) if full else Outage(503, "The studio’s database did not answer. Try again.")
+    if isinstance(error, StorageError):
+        return Outage(503, f"{error} Try again.")
+    if isinstance(error, DataError):
+        return Outage(400, "That holds a character or a number that the studio cannot store.")
+    return None
+
+
+class OutageMiddleware(MiddlewareMixin):
+    """It also answers for any view that lets a refusal through."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, RefusedError):
+            outage = Outage(400, str(error))
+        elif found := outage_of(error):
+            outage = found
+            logger.error("%s %s: %r", request.method, getattr(request.resolver_match, "route", ""), error)
+        else:
+            return None
+        if "text/html" not in request.headers.get("Accept", ""):
+            return JsonResponse({"error": outage.message}, status=outage.status)
+        # Without the request, whose user would have to be read from the database.
+        return HttpResponse(render_to_string("outage.html", {"message": outage.message}), status=outage.status)

@@ -1,0 +1,26 @@
+"""One web process."""
+
+import socket
+from threading import Thread
+
+import uvicorn
+from django.conf import settings
+
+from animestudio.jobs.registry import run_warm_ups
+
+
+def serve(listener: socket.socket, hosts: list[str], public_url: str) -> None:
+    # These two depend on the command's options, so they cannot be known in settings.py.
+    settings.ALLOWED_HOSTS, settings.PUBLIC_URL = [*settings.ALLOWED_HOSTS, *hosts], public_url
+    # The editor solves in this process, so it wants the same code ready as a worker does.
+    Thread(target=run_warm_ups, args=["cpu"], daemon=True).start()
+    config = uvicorn.Config(
+        "animestudio.asgi:application",
+        lifespan="off",
+        log_config=None,
+        access_log=False,  # Paths include invitation links.
+        ws_per_message_deflate=False,  # Compressing vertices takes longer than solving for them.
+        ws_max_size=settings.MAX_SOCKET_MESSAGE_BYTES,
+        timeout_graceful_shutdown=3,
+    )
+    uvicorn.Server(config).run([listener])
