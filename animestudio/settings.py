@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "animestudio.jobs",
     "animestudio.uploads",
     "animestudio.upkeep",
+    "animestudio.api",
     "interp",
     "interp.cuts",
     "interp.footage",
@@ -67,6 +68,7 @@ SOCKET_ROUTES = [
     "tagging.routing.websocket_urlpatterns",
     "posematch.routing.websocket_urlpatterns",
 ]
+API_ROUTERS = ["interp.api.router", "tagging.api.router", "posematch.api.router"]
 SERVICES = {
     "pictures_tagged": "tagging.services.pictures_tagged",
     "landmarks_of": "posematch.services.landmarks_of",

@@ -9,6 +9,7 @@ urlpatterns = [
     path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
     path("password/", accounts.ChangePasswordView.as_view(), name="change_password"),
     path("join/<slug:token>/", accounts.join, name="join"),
+    path("", include("animestudio.api.urls")),
     path("health", health, name="health"),
     path("", include("animestudio.projects.urls")),
     path("projects/<int:project_id>/bin/", include("animestudio.bin.urls")),
