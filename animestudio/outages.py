@@ -4,8 +4,10 @@ import errno
 import logging
 from typing import NamedTuple
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import DataError, InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, RawPostDataException
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
@@ -30,23 +32,38 @@ def outage_of(error: BaseException) -> Outage | None:
         return Outage(507, DISK_FULL) if full else Outage(503, "The studio’s database did not answer. Try again.")
     if isinstance(error, StorageError):
         return Outage(503, f"{error} Try again.")
-    if isinstance(error, DataError):
+    if isinstance(error, DataError) or (isinstance(error, OverflowError) and "SQLite" in str(error)):
         return Outage(400, "That holds a character or a number that the studio cannot store.")
     return None
+
+
+def _refusal_of(error: Exception) -> Outage | None:
+    if isinstance(error, RefusedError):
+        return Outage(400, str(error))
+    if isinstance(error, RawPostDataException):
+        return Outage(400, "This address takes JSON, not a form.")
+    if isinstance(error, RequestDataTooBig):
+        return Outage(413, f"JSON or a form’s text can be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20} MB.")
+    if isinstance(error, TooManyFieldsSent | TooManyFilesSent):
+        files, fields = settings.DATA_UPLOAD_MAX_NUMBER_FILES, settings.DATA_UPLOAD_MAX_NUMBER_FIELDS
+        return Outage(413, f"One request can have at most {files} files and {fields:,} fields.")
+    return None
+
+
+def answer_for(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    """A page or JSON, for a refusal or an outage."""
+    if not (outage := _refusal_of(error)):
+        if not (outage := outage_of(error)):
+            return None
+        logger.error("%s %s: %r", request.method, getattr(request.resolver_match, "route", ""), error)
+    if "text/html" not in request.headers.get("Accept", ""):
+        return JsonResponse({"error": outage.message}, status=outage.status)
+    # Without the request, whose user would have to be read from the database.
+    return HttpResponse(render_to_string("outage.html", {"message": outage.message}), status=outage.status)
 
 
 class OutageMiddleware(MiddlewareMixin):
     """It also answers for any view that lets a refusal through."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, RefusedError):
-            outage = Outage(400, str(error))
-        elif found := outage_of(error):
-            outage = found
-            logger.error("%s %s: %r", request.method, getattr(request.resolver_match, "route", ""), error)
-        else:
-            return None
-        if "text/html" not in request.headers.get("Accept", ""):
-            return JsonResponse({"error": outage.message}, status=outage.status)
-        # Without the request, whose user would have to be read from the database.
-        return HttpResponse(render_to_string("outage.html", {"message": outage.message}), status=outage.status)
+        return answer_for(request, error)

@@ -19,6 +19,9 @@ def serve(listener: socket.socket, hosts: list[str], public_url: str) -> None:
         lifespan="off",
         log_config=None,
         access_log=False,  # Paths include invitation links.
+        proxy_headers=bool(settings.PROXIES),
+        forwarded_allow_ips=settings.PROXIES,
+        server_header=False,
         ws_per_message_deflate=False,  # Compressing vertices takes longer than solving for them.
         ws_max_size=settings.MAX_SOCKET_MESSAGE_BYTES,
         timeout_graceful_shutdown=3,

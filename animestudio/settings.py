@@ -3,10 +3,11 @@
 import os
 import secrets
 from pathlib import Path
-from urllib.parse import urlsplit
 
+from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
+from animestudio.public import checked_key, origin_of, proxies_in
 from animestudio.servers import channel_layer, check_servers, database
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -27,18 +28,33 @@ check_servers(DATABASE_URL, REDIS_URL, S3_URL)
 # Until the first start saves a key, nothing signed with it outlives the process.
 SECRET_KEY_FILE = HOME / "secret-key"
 SECRET_KEY_IS_GIVEN = bool(os.environ.get("ANIMESTUDIO_SECRET_KEY"))
-SECRET_KEY = os.environ.get("ANIMESTUDIO_SECRET_KEY") or (
+SECRET_KEY = checked_key(os.environ.get("ANIMESTUDIO_SECRET_KEY", "")) or (
     SECRET_KEY_FILE.read_text() if os.access(SECRET_KEY_FILE, os.R_OK) else secrets.token_urlsafe(50)
 )
 DEBUG = False
 
 # Where other people reach the studio. `start --host` adds this machine's addresses.
-PUBLIC_URL = os.environ.get("ANIMESTUDIO_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if _public_host := urlsplit(PUBLIC_URL).hostname:
-    ALLOWED_HOSTS.append(_public_host)
+PUBLIC_URL = origin_of(os.environ.get("ANIMESTUDIO_URL", ""))
+_public_host = PUBLIC_URL.partition("://")[2]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, split_domain_port(_public_host)[:1])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+
+# An https address means that a proxy speaks TLS for the studio. Only a proxy named here can say who is calling.
+HTTPS = PUBLIC_URL.startswith("https://")
+PROXIES = proxies_in(os.environ.get("ANIMESTUDIO_PROXY") or ("127.0.0.1, ::1" if HTTPS else ""))
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+if HTTPS:
+    # From anyone, since whoever forges it exposes only their own connection.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _public_host
+    SECURE_REDIRECT_EXEMPT = [r"^health$"]
+    # Browsers' preload lists, which are hard to leave, take only hosts that promise a year.
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+SECURE_REFERRER_POLICY = "strict-origin"  # A one-time link must not reach a proxy's log as a referrer.
 
 MAX_UPLOAD_BYTES = 256 * 2**20
+MAX_STRANGER_BYTES = 64 * 2**10
 MAX_SOCKET_MESSAGE_BYTES = 2**20
 
 INSTALLED_APPS = [
@@ -81,6 +97,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "animestudio.inputs.InputMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -123,7 +140,12 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "animestudio.logs.Discreet",
+            "format": "%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}, "animestudio": {"level": "INFO"}},

@@ -150,11 +150,12 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A browser page. An uncaught error in its scripts fails the test."""
+    """A browser page. An uncaught error in its scripts, or a breach of the content security policy, fails the test."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     context.set_default_timeout(60_000)
     errors = []
     context.on("weberror", lambda event: errors.append(event.error.stack or event.error.message))
+    context.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
     yield context.new_page()
     context.close()
     assert not errors

@@ -48,7 +48,9 @@ def test_static_files_are_served_and_data_is_not(studio):
 
 
 def test_an_oversized_request_is_refused_before_its_body(studio):
-    assert ask(studio, "/sign-in/", "POST", Content_Length=str(2**30)) == (413, "An upload can be at most 256 MB.")
+    status, answer = ask(studio, "/sign-in/", "POST", Content_Length=str(2**30))
+    assert (status, "An upload can be at most 256 MB." in answer) == (413, True)
+    assert ask(studio, "/sign-in/", "POST", Content_Length=str(2**17))[0] == 401
     assert ask(studio, "/sign-in/", "POST", Transfer_Encoding="chunked")[0] == 411
 
 

@@ -6,23 +6,29 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.sessions.models import Session
 from django.core.exceptions import PermissionDenied
+from django.db.models import Exists
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
+from django.utils import timezone
 
 from animestudio.projects.models import Project, Role
 
 View = Callable[..., HttpResponseBase]
 
 
-def role_of(user: User | AnonymousUser, project_id: int) -> Role | None:
+def role_of(user: User | AnonymousUser, project_id: int, session_key: str | None = None) -> Role | None:
+    """With a key, only while that session lasts and the password is still `user`'s. It is one query either way."""
     if not user.is_authenticated:
         return None
+    member: dict[str, Any] = {"memberships__user": user, "memberships__user__is_active": True}
+    projects = Project.objects.all()
+    if session_key is not None:
+        member["memberships__user__password"] = user.password
+        projects = projects.filter(Exists(Session.objects.filter(pk=session_key, expire_date__gt=timezone.now())))
     # Asking by primary key, unlike by foreign key, copes with a number too large for the database.
-    project = Project.objects.filter(
-        pk=project_id, deleted=None, memberships__user=user, memberships__user__is_active=True
-    )
-    role = project.values_list("memberships__role", flat=True).first()
+    role = projects.filter(pk=project_id, deleted=None, **member).values_list("memberships__role", flat=True).first()
     return Role(role) if role else None
 
 

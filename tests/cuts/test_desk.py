@@ -51,7 +51,7 @@ def from_a_folder_through_the_sheet_to_cels(desk, page):
 
     page.evaluate(RECORD)
     desk.press("p")
-    page.wait_for_function("shown.length > 12")
+    page.wait_for_function("() => shown.length > 12")
     desk.press("p")
     assert set(np.diff(page.evaluate("shown"))) == {1, -9}
 
