@@ -20,6 +20,13 @@ class PlainJSONField(models.JSONField):
     def get_db_prep_value(self, value: Any, connection: BaseDatabaseWrapper, prepared: bool = False) -> str:
         return json.dumps(value, allow_nan=False)
 
+    def get_lookup(self, lookup_name: str) -> Any:
+        """Looking inside would work on SQLite and fail on PostgreSQL, so it fails on both."""
+        return super().get_lookup(lookup_name) if lookup_name == "isnull" else None
+
+    def get_transform(self, name: str) -> Any:
+        return None
+
 
 class Joined(models.Aggregate):
     """A column's numbers as one string, with commas between."""

@@ -132,7 +132,6 @@ def train_version(version: Version, progress: Progress) -> list[str]:
         pictures, splits = np.array([ids[key] for key in outcome.lesson.keys]), outcome.lesson.splits
         seen = {"pictures": pictures, "splits": splits, "probabilities": outcome.probabilities.astype(np.float32)}
         save_arrays(workplace.folder / SEEN, seen)
-        progress(1, 1, "Saving")  # An attempt that has been replaced stops here, and overwrites nothing.
     report = outcome.report
     with turn_in(project.pk):
         for split in np.unique(splits):

@@ -115,8 +115,10 @@ class Bucket(Disk):
                         kept[path] = written
                 due = time.monotonic() + _KEEPING_S
 
-            yield Workplace(folder, keep)
-            keep(now=True)
+            try:
+                yield Workplace(folder, keep)
+            finally:
+                keep(now=True)
 
     def listing(self, prefix: str) -> Iterator[Stored]:
         with _asking(prefix) as s3:

@@ -49,7 +49,7 @@ class Disk:
 
     @contextmanager
     def working_in(self, name: str) -> Iterator[Workplace]:
-        """A stored folder to read and write, as training does. What is in it at a clean exit is kept."""
+        """A stored folder to read and write, as training does. What is in it at the end is kept, however that comes."""
         self.path(name).mkdir(parents=True, exist_ok=True)
         yield Workplace(self.path(name), lambda: None)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from animestudio.storage import storage
 from interp.cuts.cels import as_cel, on_white, shrunk
 from interp.cuts.document import ARCHIVE_INDEX
 from interp.cuts.shelf import Library
@@ -130,8 +131,9 @@ def test_an_archive_opens_in_another_studio_unchanged(artist, artist_for, outsid
         return who.cut.name, who.document, links, remarks, unzipped(who.export("png")), who.state["drawings"]
 
     before, archive = everything(artist), artist.export("archive")
-    for folder in ("media", "cache"):
-        shutil.rmtree(home / folder)
+    for file in list(storage().listing("")):
+        storage().delete(file.name)
+    shutil.rmtree(home / "cache")
     abroad = artist_for(outsider)
     abroad.drop({"c12.cut.zip": archive})
     assert everything(abroad) == before

@@ -10,13 +10,14 @@ from animestudio.pictures.library import THUMBNAIL_SIDE, add_picture
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.members import create_project
+from animestudio.storage import storage
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (30, 960, 4), dtype=np.uint8)
 PNG = png_bytes(PIXELS)
 
 
-def stored(home):
-    return [path for path in home.glob("media/**/*") if path.is_file()]
+def stored():
+    return list(storage().listing(""))
 
 
 def test_an_upload_can_be_fetched_in_every_form(project, editor, viewer, client_for):
@@ -32,21 +33,21 @@ def test_an_upload_can_be_fetched_in_every_form(project, editor, viewer, client_
     assert read_picture(io.BytesIO(get(picture.thumbnail_url).getvalue())).shape == (15, THUMBNAIL_SIDE, 4)
 
 
-def test_the_same_content_is_stored_once(project, owner, home):
+def test_the_same_content_is_stored_once(project, owner):
     first = add_picture(project, io.BytesIO(PNG), "A1.png")
     assert add_picture(project, io.BytesIO(PNG), "copy.png") == first
     assert add_picture(create_project("Other", owner), io.BytesIO(PNG), "B1.png").name == "B1.png"
-    assert len(stored(home)) == 2  # The file and its thumbnail.
+    assert len(stored()) == 2  # The file and its thumbnail.
 
 
 @pytest.mark.parametrize(("data", "message"), [(PNG[:900], "A1.png is damaged"), (None, "Send one picture")])
-def test_a_bad_upload_is_explained_and_stores_nothing(project, editor, client_for, home, data, message):
+def test_a_bad_upload_is_explained_and_stores_nothing(project, editor, client_for, data, message):
     form = {"file": SimpleUploadedFile("A1.png", data)} if data else {}
     response = client_for(editor).post(reverse("pictures:upload", args=[project.pk]), form)
     assert response.status_code == 400
     assert message in response.json()["error"]
     assert not project.pictures.exists()
-    assert not stored(home)
+    assert not stored()
 
 
 def test_a_name_stays_text_in_pages_and_headers(project, owner, client_for):

@@ -10,6 +10,7 @@ def save_backbone(folder, kind="dinov2"):
     import transformers
 
     torch.manual_seed(0)
+    transformers.logging.disable_progress_bar()
     if kind == "dinov2":
         sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "mlp_ratio": 1}
         network = transformers.Dinov2Model(transformers.Dinov2Config(image_size=224, patch_size=56, **sizes))
