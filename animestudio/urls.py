@@ -8,6 +8,7 @@ urlpatterns = [
     path("sign-in/", accounts.SignInView.as_view(), name="sign_in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
     path("password/", accounts.ChangePasswordView.as_view(), name="change_password"),
+    path("reset/<slug:token>/", accounts.reset, name="reset_password"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("", include("animestudio.api.urls")),
     path("health", health, name="health"),

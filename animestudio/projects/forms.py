@@ -1,9 +1,11 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm, UserCreationForm
+from django.http import HttpRequest
 
 from animestudio.projects.models import Project, Role
+from animestudio.projects.throttling import guessing
 
 _RULES = "At least 8 characters, and not a common password."
 
@@ -25,9 +27,32 @@ class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
         self.fields["password2"].help_text = ""
 
 
-class NewPasswordForm(PasswordChangeForm):
+class SignInForm(AuthenticationForm):
+    request: HttpRequest
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": "That username and password do not match. Capital letters count in both."
+    }
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return self.cleaned_data
+        with guessing(self.request, self.cleaned_data["username"]):
+            return super().clean()
+
+
+class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = _RULES
         self.fields["new_password2"].label = "New password again"
         self.fields["new_password2"].help_text = ""
+
+
+class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
+    def __init__(self, request: HttpRequest, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.request = request
+
+    def clean_old_password(self) -> str:
+        with guessing(self.request, self.user.get_username()):
+            return super().clean_old_password()

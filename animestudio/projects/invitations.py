@@ -26,9 +26,9 @@ def invite(project: Project | None, role: Role, invited_by: User | None) -> str:
     """Return the link's token, which cannot be recovered later."""
     if open_invitations().filter(project=project).count() >= MAX_OPEN:
         raise MembershipError(f"This project already has {MAX_OPEN} unused invitations. Revoke some first.")
-    token = secrets.token_urlsafe(24)
+    token = new_token()
     Invitation.objects.create(
-        project=project, role=role, invited_by=invited_by, token_hash=_hash(token), expires=timezone.now() + LIFETIME
+        project=project, role=role, invited_by=invited_by, token_hash=hash_of(token), expires=timezone.now() + LIFETIME
     )
     return token
 
@@ -40,7 +40,7 @@ def invite_first_owner() -> str | None:
 
 
 def find_invitation(token: str) -> Invitation | None:
-    return open_invitations().filter(token_hash=_hash(token)).first()
+    return open_invitations().filter(token_hash=hash_of(token)).first()
 
 
 def accept(invitation: Invitation, get_user: Callable[[], User]) -> tuple[User, Project]:
@@ -50,6 +50,9 @@ def accept(invitation: Invitation, get_user: Callable[[], User]) -> tuple[User, 
         if not deleted:
             raise MembershipError("This link has just been used.")
         user = get_user()
+        # Otherwise a reset at this very moment could hand its maker an account with one more project than was checked.
+        if not User.objects.select_for_update(no_key=True).filter(pk=user.pk, password=user.password).first():
+            raise MembershipError("This account’s password has just been changed.")
         if project := invitation.project:
             membership, _ = project.memberships.get_or_create(user=user, defaults={"role": invitation.role})
             membership.role = max(membership.role, invitation.role)
@@ -61,5 +64,9 @@ def accept(invitation: Invitation, get_user: Callable[[], User]) -> tuple[User, 
     return user, project
 
 
-def _hash(token: str) -> str:
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def hash_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

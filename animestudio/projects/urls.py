@@ -13,6 +13,7 @@ _in_project = [
     path("members/", views.members, name="members"),
     path("members/<int:membership_id>/role/", views.set_role, name="set_role"),
     path("members/<int:membership_id>/remove/", views.remove, name="remove"),
+    path("members/<int:membership_id>/reset/", views.offer_reset, name="offer_reset"),
     path("invitations/", views.invite, name="invite"),
     path("invitations/<int:invitation_id>/revoke/", views.revoke, name="revoke"),
 ]

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from animestudio.bin.models import KEPT
-from animestudio.projects import invitations
+from animestudio.projects import invitations, resets
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.forms import ProjectForm, RoleForm
 from animestudio.projects.members import MembershipError, change_role, create_project, delete_project
@@ -106,8 +106,24 @@ def invite(request: HttpRequest, project: Project) -> HttpResponse:
         path = reverse("join", args=[invitations.invite(project, form.cleaned_data["role"], user_of(request))])
     except MembershipError as error:
         return _to_members(request, project, str(error))
+    return _show_link(request, project, path)
+
+
+@requires(Role.OWNER)
+@require_POST
+def offer_reset(request: HttpRequest, project: Project, membership_id: int) -> HttpResponse:
+    membership = get_object_or_404(project.memberships, pk=membership_id)
+    try:
+        path = reverse("reset_password", args=[resets.offer_reset(membership, user_of(request))])
+    except MembershipError as error:
+        return _to_members(request, project, str(error))
+    return _show_link(request, project, path, resets_for=membership.user.username)
+
+
+def _show_link(request: HttpRequest, project: Project, path: str, resets_for: str = "") -> HttpResponse:
     # The owner may be on localhost, which is no use to anyone else.
-    request.session[_link_key(project)] = request.build_absolute_uri(settings.PUBLIC_URL + path)
+    url = request.build_absolute_uri(settings.PUBLIC_URL + path)
+    request.session[_link_key(project)] = {"url": url, "resets_for": resets_for}
     return _to_members(request, project)
 
 
@@ -159,4 +175,4 @@ def _to_members(request: HttpRequest, project: Project, error: str = "") -> Http
 
 
 def _link_key(project: Project) -> str:
-    return f"new-invitation-{project.pk}"
+    return f"new-link-{project.pk}"

@@ -93,7 +93,7 @@ def test_a_link_uses_the_public_address_and_is_shown_once(project, owner, client
     settings.PUBLIC_URL = "http://studio.example:8000"
     client = client_for(owner)
     page = client.post(reverse("projects:invite", args=[project.pk]), {"role": Role.VIEWER}, follow=True)
-    assert page.context["new_link"].startswith("http://studio.example:8000/join/")
+    assert page.context["new_link"]["url"].startswith("http://studio.example:8000/join/")
     assert "/join/" not in client.get(reverse("projects:members", args=[project.pk])).text
 
 
