@@ -119,11 +119,11 @@ def sweep_now(db, monkeypatch):
 
 @pytest.fixture
 async def open_socket(transactional_db, client_for):
-    """`await open_socket(user, path)` is a `Socket`, whose `accepted` says whether it was let in."""
+    """`await open_socket(user or client, path)` is a `Socket`, whose `accepted` says whether it was let in."""
     sockets = []
 
     async def connect(user, path, origin="http://testserver"):
-        client = await sync_to_async(client_for)(user)
+        client = user if isinstance(user, Client) else await sync_to_async(client_for)(user)
         socket = Socket(path, "; ".join(f"{name}={each.value}" for name, each in client.cookies.items()), origin)
         sockets.append(socket)
         await socket.connect()

@@ -1,54 +1,8 @@
 import pytest
 from asgiref.sync import sync_to_async
-from django.urls import get_resolver, reverse
 
-from animestudio.projects.models import Role
-from animestudio.projects.sockets import NO_ACCESS, NOT_FOUND
+from animestudio.projects.sockets import NOT_FOUND
 from interp.spans import save_edit
-
-ROUTES = {
-    "list": ("get", Role.VIEWER),
-    "import": ("post", Role.EDITOR),
-    "cut": ("get", Role.VIEWER),
-    "cel": ("get", Role.VIEWER),
-    "act": ("post", Role.EDITOR),
-    "export": ("post", Role.VIEWER),
-    "rename": ("post", Role.EDITOR),
-    "delete": ("post", Role.EDITOR),
-}
-
-
-def test_every_route_checks_who_is_asking(artist, project, editor, viewer, outsider, client_for, artist_for):
-    assert {name for name in get_resolver().namespace_dict["cuts"][1].reverse_dict if isinstance(name, str)} == {
-        *ROUTES
-    }
-    cut, elsewhere = artist.cut_id, artist_for(outsider, artist.cut_id)
-    more = {
-        "list": [],
-        "import": [],
-        "cel": [cut, artist.drawing("Key A1")["cel"], 1, "cel"],
-    }
-    assert (
-        elsewhere.client.post(
-            reverse("cuts:import", args=[elsewhere.project.pk]),
-            {"parcel": "a" * 32, "cut": cut},
-            "application/json",
-        ).status_code
-        == 404
-    )
-    for route, (method, needed) in ROUTES.items():
-        rest = more.get(route, [cut])
-
-        def visit(user, through=project, route=route, method=method, rest=rest):
-            url = reverse(f"cuts:{route}", args=[through.pk, *rest])
-            return getattr(client_for(user), method)(url, content_type="application/json")
-
-        assert visit(None).url.startswith("/sign-in/")
-        assert visit(outsider).status_code == 404
-        if rest[:1] == [cut]:
-            assert visit(outsider, elsewhere.project).status_code == 404
-        assert (visit(viewer).status_code == 403) == (needed > Role.VIEWER)
-        assert visit(editor).status_code in (200, 302, 400)
 
 
 def test_changes_to_different_cells_merge_and_to_one_cell_are_refused(artist, artist_for, owner):
@@ -99,21 +53,6 @@ async def heard(socket, wanted):
 @pytest.fixture
 def address(artist):
     return f"/ws{artist.cut.get_absolute_url()}"
-
-
-@pytest.mark.django_db(transaction=True)
-async def test_the_socket_keeps_out_strangers_outsiders_and_those_who_left(
-    artist, address, outsider, viewer, open_socket
-):
-    for user in (None, outsider):
-        assert not (await open_socket(user, address)).accepted
-    elsewhere = (await outsider.memberships.aget()).project_id
-    socket = await open_socket(outsider, f"/ws/projects/{elsewhere}/cuts/{artist.cut_id}/")
-    assert await socket.receive() == {"closed": NOT_FOUND}
-    socket = await open_socket(viewer, address)
-    await socket.receive()
-    await viewer.memberships.all().adelete()
-    assert await socket.receive() == {"closed": NO_ACCESS}
 
 
 @pytest.mark.django_db(transaction=True)

@@ -10,35 +10,14 @@ from django.urls import reverse
 from animestudio.bin.moving import delete_for_good
 from animestudio.jobs.control import cancel_job, retry_job
 from animestudio.jobs.models import Job
-from animestudio.pictures.library import add_picture
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
-from animestudio.projects.models import Role
 from animestudio.storage import storage
 from interp.film import public, tuning, weights
-from interp.film.report import sample_path
-from interp.footage import library, urls
+from interp.footage import library
 from interp.footage.models import Origin
-from interp.spans import create_span
+from tests.access.routes import IN_A_PROJECT
 from tests.film.reels import ball
-
-# The method, the lowest role allowed, and what else the address names. Those that remove something come last.
-ROUTES = {
-    "models": ("get", Role.VIEWER, ()),
-    "choose": ("post", Role.EDITOR, ()),
-    "download_public": ("post", Role.EDITOR, ()),
-    "add_model": ("post", Role.EDITOR, ()),
-    "model_file": ("get", Role.VIEWER, ("model",)),
-    "trial": ("get", Role.VIEWER, ("span", "model", 50)),
-    "add_footage": ("post", Role.EDITOR, ()),
-    "remove_footage": ("post", Role.EDITOR, ()),
-    "start_tuning": ("post", Role.EDITOR, ()),
-    "tuning": ("get", Role.VIEWER, ("tuning",)),
-    "report": ("get", Role.VIEWER, ("tuning",)),
-    "sample": ("get", Role.VIEWER, ("tuning", 0, "truth")),
-    "remove_tuning": ("post", Role.EDITOR, ("tuning",)),
-    "remove_model": ("post", Role.EDITOR, ("model",)),
-}
 
 
 @pytest.fixture
@@ -52,7 +31,8 @@ def ask(project, editor, client_for):
     client = client_for(editor)
 
     def request(route, *more, **fields):
-        return getattr(client, ROUTES[route][0])(reverse(f"footage:{route}", args=[project.pk, *more]), fields)
+        method, _ = IN_A_PROJECT[f"footage:{route}"]
+        return getattr(client, method.lower())(reverse(f"footage:{route}", args=[project.pk, *more]), fields)
 
     return request
 
@@ -84,30 +64,6 @@ def hub(tiny, monkeypatch):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
         yield Hub
         server.shutdown()
-
-
-def test_only_members_with_the_role_get_in(project, model, viewer, editor, outsider, client_for):
-    assert {pattern.name for pattern in urls.urlpatterns} == set(ROUTES)
-    run = project.tunings.create(name="Run", start_name="Cels", minutes=1, perceptual=False)
-    storage().save(sample_path(Path(run.stored_folder), 0, "truth").as_posix(), [png_bytes(ball(80))])
-    keys = [add_picture(project, io.BytesIO(png_bytes(ball(x))), f"A{x}.png") for x in (80, 90)]
-    things = {"model": model.pk, "tuning": run.pk, "span": create_span(project, *keys).pk}
-    clients = {user: client_for(user) for user in (None, outsider, viewer, editor)}
-
-    def visit(user, route, through=project):
-        method, _, more = ROUTES[route]
-        url = reverse(f"footage:{route}", args=[through.pk, *(things.get(name, name) for name in more)])
-        response = getattr(clients[user], method)(url)
-        response.getvalue()
-        return response
-
-    for route, (method, needed, more) in ROUTES.items():
-        assert visit(None, route).url.startswith("/sign-in/")
-        assert visit(outsider, route).status_code == 404
-        if more:
-            assert visit(outsider, route, outsider.memberships.get().project).status_code == 404
-        assert visit(viewer, route).status_code == (200 if needed == Role.VIEWER else 403), route
-        assert visit(editor, route).status_code in ((200,) if method == "get" else (200, 302, 400)), route
 
 
 def test_a_model_is_added_chosen_and_removed(project, ask, tiny):

@@ -2,57 +2,13 @@ import io
 
 import numpy as np
 import pytest
-from django.urls import get_resolver, reverse
+from django.urls import reverse
 
 from animestudio.pictures.reader import read_picture
-from animestudio.projects.models import Role
 from interp.recipe import recipe_of
 from interp.sample import add_sample_spans
 from interp.spans import save_edit
 from tests.interp.drawings import STAND, character, drawn, paper, wave
-
-# The method, the lowest role allowed, and the address's numbers after the span's; None for no span.
-ROUTES = {
-    "spans": ("get", Role.VIEWER, None),
-    "create": ("post", Role.EDITOR, None),
-    "editor": ("get", Role.VIEWER, ()),
-    "rename": ("post", Role.EDITOR, ()),
-    "delete": ("post", Role.EDITOR, ()),
-    "export": ("post", Role.VIEWER, ()),
-    "inspection": ("get", Role.VIEWER, ()),
-    "frame": ("get", Role.VIEWER, (1,)),
-    "replacement": ("post", Role.EDITOR, ()),
-    "flow": ("get", Role.VIEWER, (0,)),
-    "palette": ("get", Role.VIEWER, ()),
-    "plate": ("get", Role.VIEWER, (1,)),
-    "layer": ("get", Role.VIEWER, (1, 0)),
-    "outline": ("get", Role.VIEWER, (1,)),
-    "foreground": ("get", Role.VIEWER, (1,)),
-    "segments": ("get", Role.VIEWER, (1,)),
-}
-
-
-def test_no_route_is_left_out():
-    assert {name for name in get_resolver().namespace_dict["interp"][1].reverse_dict if isinstance(name, str)} == {
-        *ROUTES
-    }
-
-
-@pytest.mark.parametrize("route", ROUTES)
-def test_only_members_with_the_role_get_in(route, span, editor, viewer, outsider, client_for):
-    method, needed, numbers = ROUTES[route]
-
-    def visit(user, project=span.project):
-        url = reverse(f"interp:{route}", args=[project.pk] if numbers is None else [project.pk, span.pk, *numbers])
-        return getattr(client_for(user), method)(url)
-
-    assert visit(None).url.startswith("/sign-in/")
-    assert visit(outsider).status_code == 404
-    if numbers is not None:
-        assert visit(outsider, outsider.memberships.get().project).status_code == 404
-    allowed = (200,) if method == "get" else (302, 400)
-    assert visit(viewer).status_code in ((403,) if needed > Role.VIEWER else allowed)
-    assert visit(editor).status_code in allowed
 
 
 @pytest.mark.parametrize(

@@ -33,14 +33,6 @@ async def revision(span):
     return (await Span.objects.aget(pk=span.pk)).revision
 
 
-async def test_strangers_and_outsiders_are_kept_out(span, outsider, join, open_socket):
-    for user in (None, outsider):
-        assert not (await join(user))[0].accepted
-    elsewhere = (await outsider.memberships.aget()).project_id
-    socket = await open_socket(outsider, f"/ws/projects/{elsewhere}/spans/{span.pk}/")
-    assert await socket.receive() == {"closed": NOT_FOUND}
-
-
 async def test_a_viewer_sees_edits_but_cannot_make_them(span, editor, viewer, join):
     (watching, _), (working, _) = await join(viewer), await join(editor)
     await watching.send(drag(1))

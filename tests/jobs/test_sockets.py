@@ -2,7 +2,7 @@ import pytest
 from asgiref.sync import sync_to_async
 
 from animestudio.jobs.models import Job, State
-from animestudio.projects.sockets import NO_ACCESS, NOT_FOUND
+from animestudio.projects.sockets import NO_ACCESS
 
 
 @pytest.fixture
@@ -31,19 +31,6 @@ async def test_new_jobs_reach_only_their_own_project(job, project, viewer, outsi
     for socket, project_id in [(ours, project.pk), (theirs, elsewhere)]:
         new = await Job.objects.acreate(project_id=project_id, title="New")
         assert [each["id"] for each in (await socket.receive())["jobs"]] == [new.pk]
-
-
-async def test_strangers_and_outsiders_are_refused(job, project, outsider, open_socket):
-    for user in (None, outsider):
-        assert not (await open_socket(user, path(project.pk))).accepted
-        assert not (await open_socket(user, path(project.pk, job))).accepted
-    socket = await open_socket(outsider, path((await outsider.memberships.aget()).project_id, job))
-    assert await socket.receive() == {"closed": NOT_FOUND}
-
-
-@pytest.mark.parametrize("origin", [None, "null", "http://other.example", "http://testserver:8001", "http://["])
-async def test_other_origins_are_refused(job, owner, open_socket, origin):
-    assert not (await open_socket(owner, path(job.project_id), origin)).accepted
 
 
 async def test_an_unknown_socket_is_refused(job, owner, open_socket):

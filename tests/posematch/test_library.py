@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from animestudio import services
 from animestudio.refusals import RefusedError
-from posematch import sample, urls
+from posematch import sample
 from posematch.engine.mannequin import stances
 from posematch.engine.skeletons import BODY_25, COCO, FIGURE, HIDDEN, PoseError
 from posematch.figures import change_figures, stored
@@ -15,7 +15,6 @@ from posematch.skeletons import define_skeleton, skeletons_of
 from tests.posematch.figures import figure_in, picture_in, plain_png, stance
 
 HORSE = "nose, head, withers, rump\nWithers > left knee > left hoof\n\nwithers; right knee; right hoof\n"
-FOR_EDITORS = {"remove_skeleton", "save", "propose_one", "send", "layers", "import", "propose_many", "change", "sample"}
 
 
 @pytest.fixture
@@ -26,23 +25,6 @@ def library(project):
 def found(project, pose, skeleton=FIGURE, **options):
     asked = Search(skeleton=skeleton.key, points=stored(pose), **options)
     return search(project, asked, allowed_by(project, asked))["results"]
-
-
-def test_every_address_checks_the_role(project, viewer, outsider, client_for):
-    figure = figure_in(project, "a", stance("Standing"))
-    stranger, other, member = client_for(None), client_for(outsider), client_for(viewer)
-    elsewhere = outsider.memberships.get().project_id
-    for route in urls.urlpatterns:
-        tail = str(route.pattern).replace("<int:picture_id>", str(figure.picture_id)).replace("<int:skeleton_id>", "1")
-        address = f"/projects/{project.pk}/poses/{tail}"
-        assert stranger.post(address).status_code == 302
-        assert other.get(address).status_code == other.post(address).status_code == 404
-        assert (member.post(address).status_code == 403) == (route.name in FOR_EDITORS), route.name
-        if "pictures/" in tail:
-            assert other.post(f"/projects/{elsewhere}/poses/{tail}").status_code == 404
-    assert other.post(f"/projects/{elsewhere}/poses/cards/", [figure.pk], "application/json").json() == {"cards": []}
-    member.post(f"/projects/{project.pk}/poses/skeletons/", {"name": "Horse", "points": HORSE})
-    assert not project.skeletons.exists()
 
 
 async def test_the_socket_answers_members_only(project, viewer, outsider, library, open_socket):

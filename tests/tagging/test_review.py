@@ -1,20 +1,14 @@
-import uuid
 from datetime import timedelta
 
 import numpy as np
 import pytest
 from asgiref.sync import sync_to_async
-from django.urls import reverse
 from django.utils import timezone
 
-from animestudio.projects.models import Role
-from tagging import dashboard, sample, urls
+from tagging import dashboard, sample
 from tagging.engine.lesson import ABSENT, NO, UNKNOWN, YES
 from tagging.versions import labels_of
 from tagging.vocabulary import vocabulary_of
-
-PAGES = "home review confirm checks history hierarchy vocabulary models clusters dashboard picture heat curve download"
-NEEDS = dict.fromkeys(["queue", "save", "save_grid", "save_check", "revert", "name_cluster"], Role.REVIEWER)
 
 
 def first_card(person):
@@ -24,32 +18,6 @@ def first_card(person):
 def labels(me, picture, *names):
     known = vocabulary_of(me.project)
     return labels_of(me.project, np.array([picture]), [known.need(name) for name in names])[0].tolist()
-
-
-def test_every_route_lets_in_only_members_with_its_role(me, pictures, client_for, viewer, reviewer, editor, outsider):
-    me.post("queue")
-    things = {
-        "picture_id": pictures[0],
-        "change_id": me.give("hat", pictures[0]),
-        "version_id": me.project.taggers.create(number=1).pk,
-        "parcel": uuid.uuid4(),
-    }
-    clients = {user: client_for(user) for user in (None, viewer, reviewer, editor, outsider)}
-    for route in sorted(urls.urlpatterns, key=lambda each: each.name == "remove"):
-        named = [things[name] for name in route.pattern.converters]
-        method = "get" if route.name in PAGES.split() else "post"
-        needed = Role.VIEWER if method == "get" or route.name == "export" else NEEDS.get(route.name, Role.EDITOR)
-
-        def visit(user, project=me.project, route=route, named=named, method=method):
-            url = reverse(f"tagging:{route.name}", args=[project.pk, *named])
-            return getattr(clients[user], method)(url, content_type="application/json")
-
-        assert visit(None).url.startswith("/sign-in/")
-        assert visit(outsider).status_code == 404
-        if named and "parcel" not in route.pattern.converters:
-            assert visit(outsider, outsider.memberships.get().project).status_code == 404, route.name
-        for user, role in [(viewer, Role.VIEWER), (reviewer, Role.REVIEWER), (editor, Role.EDITOR)]:
-            assert (visit(user).status_code == 403) == (role < needed), route.name
 
 
 def test_another_projects_picture_cannot_be_tagged(person, outsider, pictures):
