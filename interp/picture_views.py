@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from threading import Semaphore
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,12 +20,9 @@ from interp.engine.painting import palette_of
 from interp.forms import PointForm
 from interp.models import Span
 from interp.recipe import Recipe, recipe_of
-from interp.spans import spans_of
+from interp.spans import drawing_room, spans_of
 
 T = TypeVar("T")
-
-# A browser asks for six frames at once, and each large one takes hundreds of megabytes while it is drawn.
-_drawing = Semaphore(2)
 
 
 class Solved(NamedTuple):
@@ -54,7 +50,7 @@ def _of_solved_span(view: Callable[..., HttpResponse]) -> View:
             return HttpResponse(status=204)
         solved = Solved(span, recipe, request.GET)
         release_connection()
-        with _drawing:
+        with drawing_room:
             return view(solved, **kwargs)
 
     return checked

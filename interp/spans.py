@@ -2,12 +2,15 @@
 
 import io
 from pathlib import PurePath
+from threading import Semaphore
 from typing import IO, Any, BinaryIO, cast
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from animestudio.bin.moving import put_in_bin
+from animestudio.jobs import start_job
+from animestudio.jobs.models import Job
 from animestudio.live import tell_on_commit
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.models import Picture
@@ -19,19 +22,22 @@ from interp import carrying
 from interp.edits import EditError, Edits
 from interp.engine.arrays import Pixels
 from interp.engine.paper import find_paper, laid_on
+from interp.export import Format
 from interp.guides import guides_of
 from interp.models import Span
 from interp.motions import sheets_of
 from interp.recipe import Recipe, recipe_of
 
 CHANGED = {"type": "span.changed"}
+# A browser asks for six frames at once, and each large one takes hundreds of megabytes while it is drawn.
+drawing_room = Semaphore(2)
 
 
-def create_span(project: Project, first: Picture, last: Picture) -> Span:
+def create_span(project: Project, first: Picture, last: Picture, **timing: Any) -> Span:
     """Raises KeysError, having made nothing, if the pictures cannot be keys of one span."""
     sheets_of((first, last), Edits())
     name = " to ".join(PurePath(key.name).stem[-45:] for key in (first, last))
-    edits = Edits(guides=guides_of((first, last)))
+    edits = Edits(guides=guides_of((first, last)), **timing)
     with turn_in(project.pk):
         if project.pictures.filter(pk__in=(first.pk, last.pk)).count() < len({first.pk, last.pk}):
             raise EditError("One of those pictures has just been deleted.")
@@ -122,6 +128,18 @@ def with_key_replaced(edits: Edits, side: int, old: Pixels, new: Pixels) -> tupl
 def split_edits(span: Span, number: int) -> tuple[Edits, Edits]:
     """The edits of the two spans that come of making in-between `number` a key. Each has at least one in-between."""
     return carrying.to_halves(recipe_of(span), number)
+
+
+def start_export(span: Span, user: User, kind: Format) -> Job:
+    """The job takes the edits as they are now, so that later ones do not change what was asked for."""
+    params = {
+        "name": span.name,
+        "span": span.pk,
+        "keys": [span.first_id, span.last_id],
+        "edits": edits_of(span).model_dump(mode="json"),
+        "format": kind.value,
+    }
+    return start_job(span.project, user, "interp.export", f"Export {span.name} as {kind.label}", params)
 
 
 def group_of(span_id: int) -> str:

@@ -1,28 +1,25 @@
 """The list of spans, the editor's page, and what they ask to have done."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from animestudio.jobs import JobError, start_job
-from animestudio.pictures.reader import FORMAT_NAMES, PictureError
+from animestudio.actions import action, sent_file
+from animestudio.pictures.reader import FORMAT_NAMES
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
-from interp.edits import EditError
-from interp.engine.drawing import KeysError
+from animestudio.refusals import RefusedError
 from interp.engine.timing import MOST_INBETWEENS
 from interp.export import Format
 from interp.forms import ExportForm, KeysForm, NameForm
-from interp.spans import create_span, delete_span, edits_of, keep_replacement, spans_of, tell_viewers
+from interp.spans import create_span, delete_span, keep_replacement, spans_of, start_export, tell_viewers
 
 PAGE_SIZE = 60
 PICTURES_OFFERED = 240
-
-
-def refusal(message: object) -> JsonResponse:
-    return JsonResponse({"error": str(message)}, status=400)
 
 
 @requires(Role.VIEWER)
@@ -36,16 +33,12 @@ def spans(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "interp/spans.html", context)
 
 
-@requires(Role.EDITOR)
-@require_POST
-def create(request: HttpRequest, project: Project) -> JsonResponse:
+@action(Role.EDITOR)
+def create(request: HttpRequest, project: Project) -> dict[str, Any]:
     form = KeysForm(project, request.POST)
     if not form.is_valid():
-        return refusal("Choose two of this project’s pictures as the keys.")
-    try:
-        return JsonResponse({"url": create_span(project, **form.cleaned_data).get_absolute_url()})
-    except (KeysError, PictureError) as error:
-        return refusal(error)
+        raise RefusedError("Choose two of this project’s pictures as the keys.")
+    return {"url": create_span(project, **form.cleaned_data).get_absolute_url()}
 
 
 @requires(Role.VIEWER)
@@ -89,35 +82,15 @@ def delete(request: HttpRequest, project: Project, span_id: int) -> HttpResponse
     return redirect("interp:spans", project.pk)
 
 
-@requires(Role.EDITOR)
-@require_POST
-def replacement(request: HttpRequest, project: Project, span_id: int) -> JsonResponse:
-    span, file = get_object_or_404(spans_of(project.pk), pk=span_id), request.FILES.get("file")
-    if file is None:
-        return refusal("Send one picture, in the field “file”.")
-    try:
-        return JsonResponse({"picture": keep_replacement(span, file, file.name or "").sha256})
-    except (EditError, PictureError) as error:
-        return refusal(error)
+@action(Role.EDITOR)
+def replacement(request: HttpRequest, project: Project, span_id: int) -> dict[str, Any]:
+    span, file = get_object_or_404(spans_of(project.pk), pk=span_id), sent_file(request, "picture")
+    return {"picture": keep_replacement(span, file, file.name or "").sha256}
 
 
-@requires(Role.VIEWER)
-@require_POST
-def export(request: HttpRequest, project: Project, span_id: int) -> JsonResponse:
+@action(Role.VIEWER)
+def export(request: HttpRequest, project: Project, span_id: int) -> dict[str, Any]:
     span, form = get_object_or_404(project.spans, pk=span_id), ExportForm(request.POST)
     if not form.is_valid():
-        return refusal(f"The format must be one of: {', '.join(Format)}.")
-    kind = Format(form.cleaned_data["format"])
-    # The job takes the edits as they are now, so that later ones do not change what was asked for.
-    params = {
-        "name": span.name,
-        "span": span.pk,
-        "keys": [span.first_id, span.last_id],
-        "edits": edits_of(span).model_dump(mode="json"),
-        "format": kind.value,
-    }
-    try:
-        job = start_job(project, user_of(request), "interp.export", f"Export {span.name} as {kind.label}", params)
-    except JobError as error:
-        return refusal(error)
-    return JsonResponse(job.snapshot())
+        raise RefusedError(f"The format must be one of: {', '.join(Format)}.")
+    return start_export(span, user_of(request), Format(form.cleaned_data["format"])).snapshot()

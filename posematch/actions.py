@@ -1,28 +1,25 @@
 """What the pages' scripts ask for. Each answers with JSON, and refuses with `{"error": message}`."""
 
 import base64
-from collections.abc import Callable
 from dataclasses import asdict
-from functools import wraps
 from typing import Annotated, Any, BinaryIO, Literal, cast
 
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.views.decorators.http import require_POST
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter
 
 from animestudio import services
+from animestudio.actions import action, read_json, sent, sent_file
 from animestudio.jobs import start_job
 from animestudio.jobs.models import UNFINISHED
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
-from animestudio.projects.access import View, requires, user_of
+from animestudio.projects.access import user_of
 from animestudio.projects.models import Project, Role
-from animestudio.refusals import RefusedError
 from posematch import proposals
 from posematch.engine.cutout import resized
 from posematch.engine.skeletons import PoseError
-from posematch.exporting import FORMATS
+from posematch.exporting import start_export
 from posematch.figures import (
     FigureEdit,
     Name,
@@ -40,7 +37,6 @@ from posematch.sample import add_sample_figures
 from posematch.shapes import complete_pose
 from posematch.skeletons import find_skeleton
 
-MOST_PROPOSED = 20_000
 _PREVIEW_SIDE = 2000
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
@@ -55,7 +51,9 @@ class Partial(Posed):
 class Batch(BaseModel):
     skeleton: Name
     character: Name
-    pictures: Annotated[list[Id], Field(max_length=MOST_PROPOSED)] | None = None  # None is all that are listed.
+    pictures: Annotated[list[Id], Field(max_length=proposals.MOST_PROPOSED)] | None = (
+        None  # None is all that are listed.
+    )
 
 
 class Change(BaseModel):
@@ -67,44 +65,26 @@ class Choice(BaseModel):
     choice: Annotated[str, Field(max_length=500)]
 
 
-def _action(role: Role) -> Callable[[Callable[..., dict[str, Any]]], View]:
-    def decorate(action: Callable[..., dict[str, Any]]) -> View:
-        @requires(role)
-        @require_POST
-        @wraps(action)
-        def answer(request: HttpRequest, project: Project, **kwargs: Any) -> JsonResponse:
-            try:
-                return JsonResponse(action(request, project, **kwargs))
-            except ValidationError:
-                return JsonResponse({"error": "The studio did not understand that request."}, status=400)
-            except RefusedError as error:
-                return JsonResponse({"error": str(error)}, status=400)
-
-        return answer
-
-    return decorate
-
-
 def _job(request: HttpRequest, project: Project, kind: str, title: str, **params: Any) -> dict[str, Any]:
     return {"job": start_job(project, user_of(request), f"posematch.{kind}", title, params).pk}
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def save(request: HttpRequest, project: Project, picture_id: int) -> dict[str, Any]:
     picture = get_object_or_404(project.pictures, pk=picture_id)
-    return {"id": save_figure(project, picture, FigureEdit.model_validate_json(request.body)).pk}
+    return {"id": save_figure(project, picture, sent(request, FigureEdit)).pk}
 
 
-@_action(Role.VIEWER)
+@action(Role.VIEWER)
 def complete(request: HttpRequest, project: Project) -> dict[str, Any]:
-    asked = Partial.model_validate_json(request.body)
+    asked = sent(request, Partial)
     return {"points": stored(complete_pose(project, *asked.read(project.pk), asked.character))}
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def propose_one(request: HttpRequest, project: Project, picture_id: int) -> dict[str, Any]:
     """The points, or else a job that will give them. Nothing is saved, so that the editor can undo it."""
-    picture, asked = get_object_or_404(project.pictures, pk=picture_id), FigureEdit.model_validate_json(request.body)
+    picture, asked = get_object_or_404(project.pictures, pk=picture_id), sent(request, FigureEdit)
     skeleton = find_skeleton(project.pk, asked.skeleton)
     if references := proposals.references_of(project, skeleton, asked.character, without=asked.key):
         return {
@@ -114,28 +94,17 @@ def propose_one(request: HttpRequest, project: Project, picture_id: int) -> dict
     return _job(request, project, "first_pose", f"Propose a pose for {picture.name}", **params)
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def propose_many(request: HttpRequest, project: Project) -> dict[str, Any]:
-    asked = Batch.model_validate_json(request.body)
-    bare = Listing("bare", "" if asked.pictures else Listing.of(request.GET).name).pictures(project)
-    wanted = None if asked.pictures is None else set(asked.pictures)
-    pictures = [pk for pk in bare.values_list("pk", flat=True) if wanted is None or pk in wanted]
-    if not pictures:
-        raise PoseError("All of those pictures have landmarks already.")
-    if len(pictures) > MOST_PROPOSED:
-        raise PoseError(f"One job can propose for {MOST_PROPOSED:,} pictures. Narrow the list by name.")
-    params = {
-        "pictures": pictures,
-        "skeleton": find_skeleton(project.pk, asked.skeleton).key,
-        "character": asked.character,
-    }
-    return _job(request, project, "propose", f"Propose landmarks for {len(pictures):,} pictures", **params)
+    asked, name = sent(request, Batch), Listing.of(request.GET).name
+    job = proposals.start_proposing(project, user_of(request), asked.skeleton, asked.character, asked.pictures, name)
+    return {"job": job.pk}
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def change(request: HttpRequest, project: Project) -> dict[str, Any]:
     """Confirm, remove or name every listed figure."""
-    asked, listing = Change.model_validate_json(request.body), Listing.of(request.GET)
+    asked, listing = sent(request, Change), Listing.of(request.GET)
     if listing.show == "bare":
         raise PoseError("These pictures have no figures.")
     if asked.action == "remove":
@@ -144,9 +113,9 @@ def change(request: HttpRequest, project: Project) -> dict[str, Any]:
     return {"count": change_figures(project, listing.figures(project), **fields)}
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def import_(request: HttpRequest, project: Project) -> dict[str, Any]:
-    files, ids = request.FILES.getlist("file"), _paths.validate_json(request.POST.get("pictures", "{}"))
+    files, ids = request.FILES.getlist("file"), read_json(request.POST.get("pictures", "{}"), _paths)
     paths = request.POST.getlist("path")
     names = paths if len(paths) == len(files) else [file.name or "" for file in files]
     pictures = project.pictures.in_bulk(ids.values())
@@ -158,22 +127,12 @@ def import_(request: HttpRequest, project: Project) -> dict[str, Any]:
     )
 
 
-@_action(Role.VIEWER)
+@action(Role.VIEWER)
 def export(request: HttpRequest, project: Project) -> dict[str, Any]:
-    kind = Choice.model_validate_json(request.body).choice
-    if kind not in FORMATS:
-        raise PoseError("That is not a format that poses can be exported in.")
-    return _job(
-        request,
-        project,
-        "export",
-        f"Export poses: {FORMATS[kind]}",
-        format=kind,
-        listing=asdict(Listing.of(request.GET)),
-    )
+    return {"job": start_export(project, user_of(request), sent(request, Choice).choice, Listing.of(request.GET)).pk}
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def sample(request: HttpRequest, project: Project) -> dict[str, Any]:
     if running := project.jobs.filter(kind="posematch.sample", state__in=UNFINISHED).first():
         return {"job": running.pk}
@@ -182,27 +141,26 @@ def sample(request: HttpRequest, project: Project) -> dict[str, Any]:
     return _job(request, project, "sample", "Draw the sample poses")
 
 
-@_action(Role.VIEWER)
+@action(Role.VIEWER)
 def cards(request: HttpRequest, project: Project) -> dict[str, Any]:
-    return {"cards": [card(figure) for figure in figures_of(project).filter(pk__in=_ids.validate_json(request.body))]}
+    return {"cards": [card(figure) for figure in figures_of(project).filter(pk__in=sent(request, _ids))]}
 
 
-@_action(Role.VIEWER)
+@action(Role.VIEWER)
 def preview(request: HttpRequest, project: Project) -> dict[str, Any]:
     """A picture to search by, in a form that the browser shows. It is not kept."""
-    if len(sent := request.FILES.getlist("file")) != 1:
-        raise PoseError("Send one picture, in the field “file”.")
-    pixels = read_picture(cast(BinaryIO, sent[0].file), sent[0].name)
+    file = sent_file(request, "picture")
+    pixels = read_picture(cast(BinaryIO, file.file), file.name)
     pixels = resized(pixels, min(_PREVIEW_SIDE / max(pixels.shape[:2]), 1))
     return {"image": "data:image/png;base64," + base64.b64encode(png_bytes(pixels)).decode()}
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def layers(request: HttpRequest, project: Project) -> dict[str, Any]:
     return {"layers": [layer._asdict() for layer in services.cut_layers(project)]}
 
 
-@_action(Role.EDITOR)
+@action(Role.EDITOR)
 def send(request: HttpRequest, project: Project, picture_id: int) -> dict[str, Any]:
     picture = get_object_or_404(project.pictures, pk=picture_id)
-    return {"url": services.add_key(project, Choice.model_validate_json(request.body).choice, picture)}
+    return {"url": services.add_key(project, sent(request, Choice).choice, picture)}

@@ -1,16 +1,22 @@
 """A project's figures as files."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import PurePosixPath
 
 import numpy as np
+from django.contrib.auth.models import User
 
+from animestudio.jobs import start_job
+from animestudio.jobs.models import Job
 from animestudio.pictures.reader import MAX_SIDE
 from animestudio.pictures.writer import png_bytes
+from animestudio.projects.models import Project
 from posematch.engine import formats
 from posematch.engine.controlnet import skeleton_picture
 from posematch.engine.formats import Record
 from posematch.engine.skeletons import BODY_25, COCO, OPENPOSE, PoseError, Skeleton
+from posematch.listing import Listing
 from posematch.models import Figure
 
 FORMATS = {
@@ -22,6 +28,17 @@ FORMATS = {
     "picture": "ControlNet skeleton picture",
     "pts": "Points (.pts)",
 }
+
+
+def start_export(project: Project, user: User, kind: str, listing: Listing) -> Job:
+    _check_format(kind)
+    params = {"format": kind, "listing": asdict(listing)}
+    return start_job(project, user, "posematch.export", f"Export poses: {FORMATS[kind]}", params)
+
+
+def _check_format(kind: str) -> None:
+    if kind not in FORMATS:
+        raise PoseError("That is not a format that poses can be exported in.")
 
 
 def _by_picture(figures: Iterable[Figure], skeletons: dict[str, Skeleton], kind: str) -> list[list[Record]]:
@@ -60,8 +77,7 @@ def _files(records: list[Record], kind: str) -> Iterator[tuple[str, bytes]]:
 
 def export_files(figures: Iterable[Figure], skeletons: dict[str, Skeleton], kind: str) -> Iterator[tuple[str, bytes]]:
     """Names and contents: one file for COCO, and otherwise each picture's own. Raises PoseError."""
-    if kind not in FORMATS:
-        raise PoseError("That is not a format that poses can be exported in.")
+    _check_format(kind)
     pictures = _by_picture(figures, skeletons, kind)
     if kind.startswith("coco"):
         yield "keypoints.json", formats.write_coco(pictures)

@@ -19,19 +19,23 @@ from posematch.models import Figure
 from posematch.skeletons import find_skeleton
 
 MOST_IN_A_PICTURE = 200
+POINTS = "[x, y, flag] in pixels, in the skeleton’s order. The flag is 2 if it shows, 1 if hidden and 0 if skipped."
 
 Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Crop = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
+Key = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$")]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
 
 
 class Posed(BaseModel):
-    """What the browser sends of any pose."""
+    """What is sent of any pose."""
 
     model_config = ConfigDict(allow_inf_nan=False, frozen=True)
 
     skeleton: Name
-    points: Annotated[list[tuple[Coordinate, Coordinate, Literal[0, 1, 2]]], Field(max_length=MOST_POINTS)]
+    points: Annotated[
+        list[tuple[Coordinate, Coordinate, Literal[0, 1, 2]]], Field(max_length=MOST_POINTS, description=POINTS)
+    ]
 
     def read(self, project_id: int) -> tuple[Skeleton, Floats]:
         skeleton = find_skeleton(project_id, self.skeleton)
@@ -41,7 +45,7 @@ class Posed(BaseModel):
 
 
 class FigureEdit(Posed):
-    key: Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$")]
+    key: Key
     character: Name = ""
     crop: Crop | None = None
     proposed: bool = False

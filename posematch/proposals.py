@@ -8,7 +8,10 @@ from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
+from django.contrib.auth.models import User
 
+from animestudio.jobs import start_job
+from animestudio.jobs.models import Job
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
 from posematch.engine import dwpose
@@ -28,12 +31,29 @@ from posematch.engine.skeletons import (
     shapes_of,
 )
 from posematch.figures import FigureEdit, figures_of, next_revision, save_figure, stored
+from posematch.listing import Listing
 from posematch.models import Figure
-from posematch.skeletons import skeletons_of
+from posematch.skeletons import find_skeleton, skeletons_of
 
 MOST_REFERENCES = 8
+MOST_PROPOSED = 20_000
 
 Propose = Callable[[Pixels, Box | None], Floats]
+
+
+def start_proposing(
+    project: Project, user: User, skeleton: str, character: str, chosen: list[int] | None, name: str = ""
+) -> Job:
+    """For those of the `chosen` pictures, or else of all with `name` in theirs, that have no landmarks."""
+    wanted = None if chosen is None else set(chosen)
+    bare = Listing("bare", "" if chosen else name).pictures(project)
+    pictures = [pk for pk in bare.values_list("pk", flat=True) if wanted is None or pk in wanted]
+    if not pictures:
+        raise PoseError("All of those pictures have landmarks already.")
+    if len(pictures) > MOST_PROPOSED:
+        raise PoseError(f"One job can propose for {MOST_PROPOSED:,} pictures. Narrow the list by name.")
+    params = {"pictures": pictures, "skeleton": find_skeleton(project.pk, skeleton).key, "character": character}
+    return start_job(project, user, "posematch.propose", f"Propose landmarks for {len(pictures):,} pictures", params)
 
 
 def references_of(project: Project, skeleton: Skeleton, character: str, without: str = "") -> list[Figure]:

@@ -19,17 +19,26 @@ from posematch.shapes import model_of
 from posematch.skeletons import skeletons_of
 
 
-class Search(Posed):
-    number: int = 0
-    top: Annotated[int, Field(ge=1, le=120)] = 24
-    mirror: bool = False
-    turn: bool = False
-    parts: Annotated[dict[str, Annotated[float, Field(ge=0, le=100)]], Field(max_length=200)] = {}
-    tags: Annotated[str, Field(max_length=1000)] = ""
+class SearchOptions(Posed):
+    top: int = Field(default=24, ge=1, le=120, description="How many to find.")
+    mirror: bool = Field(default=False, description="Find mirror images too.")
+    turn: bool = Field(default=False, description="Ignore how the whole figure is turned in the picture.")
+    parts: dict[str, Annotated[float, Field(ge=0, le=100)]] = Field(
+        default={}, max_length=200, description="Weights. A part that is not named has 1, and 0 leaves it out."
+    )
+    tags: str = Field(default="", max_length=1000, description="Only pictures that this tag search finds.")
     character: Name = ""
-    proposals: bool = True
-    without: int | None = None  # The figure that the query came from.
-    method: Literal["pose", "weights"] = "pose"
+    proposals: bool = Field(default=True, description="Include figures that nobody has confirmed.")
+    without: int | None = Field(
+        default=None, description="A figure to leave out, such as the one that the pose came from."
+    )
+    method: Literal["pose", "weights"] = Field(
+        default="pose", description="weights compares in the shape model instead."
+    )
+
+
+class Search(SearchOptions):
+    number: int = 0  # The page's, to know the answer by.
 
 
 class _Shelf:

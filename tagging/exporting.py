@@ -6,18 +6,29 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
 
+from django.contrib.auth.models import User
+
 from animestudio.database import chunks
+from animestudio.jobs import start_job
+from animestudio.jobs.models import Job
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
 from animestudio.storage import storage
-from tagging.engine.basics import Progress
+from tagging.engine.basics import Progress, TaggingError
 from tagging.engine.files import sidecars
 from tagging.engine.files.text import write_rows
 from tagging.forms import ExportForm
 from tagging.searching import search, tags_shown
 from tagging.vocabulary import Vocabulary, vocabulary_of
 
+EXPORT = "tagging.export"
 _MOST_PATHS = 64  # for one tag. Many parents on many levels multiply.
+
+
+def start_export(project: Project, user: User, form: ExportForm) -> Job:
+    if not len(search(project, form.query, suggested=form.suggested)):
+        raise TaggingError("There are no pictures to export.")
+    return start_job(project, user, EXPORT, "Export tags", form.model_dump())
 
 
 def export(project: Project, form: ExportForm, path: Path, progress: Progress) -> int:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import F
@@ -12,6 +13,8 @@ from django.utils import timezone
 
 from animestudio.archives import ArchiveError, Member
 from animestudio.database import chunks
+from animestudio.jobs import start_job
+from animestudio.jobs.models import Job
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.reader import PictureError
 from animestudio.projects.models import Project
@@ -24,6 +27,12 @@ from tagging.engine.files.tables import Relations
 from tagging.engine.names import Tags
 from tagging.models import Kind
 from tagging.vocabulary import vocabulary_of
+
+IMPORT = "tagging.import"
+
+
+def start_import(project: Project, user: User, parcel: UUID) -> Job:
+    return start_job(project, user, IMPORT, "Import tagged pictures", {"parcel": str(parcel)})
 
 
 def import_files(project: Project, user: User | None, members: Sequence[Member], progress: Progress) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from tagging.models import Version
 from tagging.sample import SAMPLE, add_sample_pictures
 from tagging.vocabulary import desk_of, picture_ids
 
-IMPORT, EXPORT = "tagging.import", "tagging.export"
 _MOST_PROBLEMS = 200
 
 
@@ -61,7 +60,7 @@ def say(run: Run) -> dict[str, Any]:
     return spreading.say(run)
 
 
-@task(IMPORT)
+@task(importing.IMPORT)
 def import_parcel(run: Run) -> dict[str, Any]:
     project, parcel = run.job.project, run.job.params["parcel"]
     with open_dropped(files_of(project, parcel)) as (members, problems):
@@ -75,7 +74,7 @@ def import_parcel(run: Run) -> dict[str, Any]:
     return result
 
 
-@task(EXPORT)
+@task(exporting.EXPORT)
 def export(run: Run) -> dict[str, Any]:
     form = ExportForm(**run.job.params)
     count = exporting.export(run.job.project, form, run.output_path(f"tags-{form.format}.zip"), run.progress)

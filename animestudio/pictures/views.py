@@ -1,15 +1,18 @@
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST
 
+from animestudio.actions import action, sent_file
 from animestudio.bin.moving import BinError
 from animestudio.database import release_connection
 from animestudio.pictures.library import add_picture, delete_pictures
-from animestudio.pictures.reader import FORMAT_NAMES, MAX_SIDE, PictureError
+from animestudio.pictures.reader import FORMAT_NAMES, MAX_SIDE
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
@@ -28,18 +31,12 @@ def library(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "pictures/library.html", context)
 
 
-@requires(Role.EDITOR)
-@require_POST
-def upload(request: HttpRequest, project: Project) -> JsonResponse:
-    sent = request.FILES.getlist("file")
-    if len(sent) != 1:
-        return JsonResponse({"error": "Send one picture, in the field “file”."}, status=400)
-    try:
-        picture = add_picture(project, sent[0], sent[0].name or "")
-    except PictureError as error:
-        return JsonResponse({"error": str(error)}, status=400)
+@action(Role.EDITOR)
+def upload(request: HttpRequest, project: Project) -> dict[str, Any]:
+    given = sent_file(request, "picture")
+    picture = add_picture(project, given, given.name or "")
     fields = ("id", "name", "width", "height", "thumbnail_url", "image_url")
-    return JsonResponse({field: getattr(picture, field) for field in fields})
+    return {field: getattr(picture, field) for field in fields}
 
 
 @requires(Role.EDITOR)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from django.contrib.auth.models import User
 from django.utils import timezone
-from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
+from pydantic import Field, StringConstraints, TypeAdapter
 
 from interp.cuts import editing
 from interp.cuts.document import MOST_FRAMES, Change, ConflictError, CutError, KeyId, Sha256
@@ -113,13 +113,4 @@ class RemoveComment(Record):
 
 
 Action = Edit | SetCount | Retake | LineUp | Promote | Draw | AddRemark | RemoveComment
-_actions: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="type")])
-
-
-def read_action(body: bytes) -> Action:
-    try:
-        return _actions.validate_json(body)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        where = f"{str(problem['loc'][-1])[:40]}: " if problem["loc"] else ""
-        raise CutError(f"That was not saved ({where}{problem['msg'][:200]}).") from None
+ACTIONS: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="type")])

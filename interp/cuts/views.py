@@ -1,25 +1,23 @@
 """The list of cuts, a cut's page, and what they ask to have done."""
 
-from collections.abc import Callable
-from functools import partial, wraps
+from functools import partial
 from threading import Semaphore
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_POST
-from pydantic import ValidationError
 
+from animestudio.actions import action, sent
 from animestudio.database import release_connection
-from animestudio.jobs import start_job
-from animestudio.projects.access import View, requires, user_of
+from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
-from interp.cuts import editing
-from interp.cuts.actions import MOST_COMMENT, read_action
+from interp.cuts import editing, starting
+from interp.cuts.actions import ACTIONS, MOST_COMMENT
 from interp.cuts.assembling import USUAL_COUNT
 from interp.cuts.document import MOST_FRAMES, USUAL_SIZE
 from interp.cuts.forms import ExportForm, ImportForm
@@ -32,21 +30,6 @@ from interp.forms import NameForm
 PAGE_SIZE = 60
 # A browser asks for six cels at once, and a large one takes hundreds of megabytes while it is made.
 _shrinking = Semaphore(3)
-
-
-def _refusing(view: Callable[..., HttpResponse]) -> View:
-    @require_POST
-    @wraps(view)
-    def answered(*args: Any, **kwargs: Any) -> HttpResponse:
-        try:
-            return view(*args, **kwargs)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            return JsonResponse({"error": ": ".join([*map(str, problem["loc"][:1]), problem["msg"]])}, status=400)
-        except Cut.DoesNotExist:
-            raise Http404 from None
-
-    return answered
 
 
 @requires(Role.VIEWER)
@@ -77,15 +60,9 @@ def _card(cut: Cut) -> dict[str, Any]:
     }
 
 
-@requires(Role.EDITOR)
-@_refusing
-def start_import(request: HttpRequest, project: Project) -> JsonResponse:
-    form = ImportForm.model_validate_json(request.body)
-    title = f"Import {form.name}"
-    if form.cut is not None:
-        title = f"Add files to {get_object_or_404(project.cuts, pk=form.cut).name}"
-    job = start_job(project, user_of(request), "cuts.import", title, form.model_dump(mode="json"))
-    return JsonResponse(job.snapshot())
+@action(Role.EDITOR)
+def start_import(request: HttpRequest, project: Project) -> dict[str, Any]:
+    return starting.start_import(project, user_of(request), sent(request, ImportForm)).snapshot()
 
 
 @requires(Role.VIEWER)
@@ -110,12 +87,13 @@ def cut(request: HttpRequest, project: Project, cut_id: int) -> HttpResponse:
     )
 
 
-@requires(Role.EDITOR)
-@_refusing
-def act(request: HttpRequest, project: Project, cut_id: int) -> JsonResponse:
+@action(Role.EDITOR)
+def act(request: HttpRequest, project: Project, cut_id: int) -> dict[str, Any]:
     cut = get_object_or_404(project.cuts, pk=cut_id)
-    outcome = read_action(request.body).do(cut, user_of(request))
-    return JsonResponse(outcome._asdict() | {"state": cut_state(cut.pk)})
+    try:
+        return sent(request, ACTIONS).do(cut, user_of(request))._asdict() | {"state": cut_state(cut.pk)}
+    except Cut.DoesNotExist:
+        raise Http404 from None
 
 
 @requires(Role.VIEWER)
@@ -135,13 +113,10 @@ def cel(request: HttpRequest, project: Project, cut_id: int, name: str, shrink: 
     return HttpResponse(data, content_type="application/octet-stream")
 
 
-@requires(Role.VIEWER)
-@_refusing
-def export(request: HttpRequest, project: Project, cut_id: int) -> JsonResponse:
-    cut, kind = get_object_or_404(project.cuts, pk=cut_id), ExportForm.model_validate_json(request.body).format
-    params = {"cut": cut.pk, "format": kind.value}
-    job = start_job(project, user_of(request), "cuts.export", f"Export {cut.name} as {kind.label}", params)
-    return JsonResponse(job.snapshot())
+@action(Role.VIEWER)
+def export(request: HttpRequest, project: Project, cut_id: int) -> dict[str, Any]:
+    cut = get_object_or_404(project.cuts, pk=cut_id)
+    return starting.start_export(cut, user_of(request), sent(request, ExportForm).format).snapshot()
 
 
 @requires(Role.EDITOR)

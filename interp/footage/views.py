@@ -3,29 +3,28 @@
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count, Sum
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from animestudio.actions import action, sent_file
 from animestudio.files import write_atomically
-from animestudio.jobs import JobError, start_job
+from animestudio.jobs import start_job
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.storage.sending import send_stored
-from interp.engine.drawing import KeysError
 from interp.film import frames, public, weights
-from interp.film.clips import FootageError
 from interp.footage import library, tunings
 from interp.footage.forms import ChoiceForm, TuningForm
 from interp.footage.models import Origin
 from interp.recipe import recipe_of
 from interp.spans import spans_of
-from interp.views import refusal
 
 SPANS_OFFERED = 200
 
@@ -61,32 +60,23 @@ def choose(request: HttpRequest, project: Project) -> HttpResponse:
     return redirect("footage:models", project.pk)
 
 
-@requires(Role.EDITOR)
-@require_POST
-def download_public(request: HttpRequest, project: Project) -> HttpResponse:
-    try:
-        library.check_room(project)
-        job = library.download_under_way(project) or start_job(
-            project, user_of(request), library.DOWNLOAD, "Download FILM’s public model", {}
-        )
-    except (JobError, weights.ModelError) as error:
-        return refusal(error)
-    return JsonResponse(job.snapshot())
+@action(Role.EDITOR)
+def download_public(request: HttpRequest, project: Project) -> dict[str, Any]:
+    library.check_room(project)
+    job = library.download_under_way(project) or start_job(
+        project, user_of(request), library.DOWNLOAD, "Download FILM’s public model", {}
+    )
+    return job.snapshot()
 
 
-@requires(Role.EDITOR)
-@require_POST
-def add_model(request: HttpRequest, project: Project) -> HttpResponse:
-    if not (upload := request.FILES.get("file")):
-        return refusal("Send one model, in the field “file”.")
-    try:
-        library.check_room(project)
-        with tempfile.TemporaryDirectory() as folder:
-            write_atomically(file := Path(folder, "model"), upload.chunks())
-            model = library.add_model(project, file, upload.name or "", Origin.FILE)
-    except weights.ModelError as error:
-        return refusal(error)
-    return JsonResponse({"id": model.pk, "name": model.name})
+@action(Role.EDITOR)
+def add_model(request: HttpRequest, project: Project) -> dict[str, Any]:
+    upload = sent_file(request, "model")
+    library.check_room(project)
+    with tempfile.TemporaryDirectory() as folder:
+        write_atomically(file := Path(folder, "model"), upload.chunks())
+        model = library.add_model(project, file, upload.name or "", Origin.FILE)
+    return {"id": model.pk, "name": model.name}
 
 
 @requires(Role.VIEWER)
@@ -112,10 +102,7 @@ def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, per
     if percent > 100 or drawer not in (*drawers, "mesh"):
         raise Http404
     recipe, t = recipe_of(span), percent / 100
-    try:
-        own = recipe.pose(t)
-    except KeysError as error:
-        return refusal(error)
+    own = recipe.pose(t)
     if drawer == "mesh":
         pixels = recipe.motion.draw(own)
     else:
@@ -128,16 +115,10 @@ def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, per
     return HttpResponse(png_bytes(pixels), content_type="image/png")
 
 
-@requires(Role.EDITOR)
-@require_POST
-def add_footage(request: HttpRequest, project: Project) -> HttpResponse:
-    if not (upload := request.FILES.get("file")):
-        return refusal("Send one file, in the field “file”.")
-    try:
-        tunings.add_footage(project, user_of(request), upload, request.POST.get("path") or upload.name or "")
-    except FootageError as error:
-        return refusal(error)
-    return JsonResponse({})
+@action(Role.EDITOR)
+def add_footage(request: HttpRequest, project: Project) -> None:
+    upload = sent_file(request, "file")
+    tunings.add_footage(project, user_of(request), upload, request.POST.get("path") or upload.name or "")
 
 
 @requires(Role.EDITOR)

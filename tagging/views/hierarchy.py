@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from animestudio.actions import action, sent, sent_file
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.projects.turns import turn_in
@@ -14,7 +15,7 @@ from tagging.engine.files.tables import relations
 from tagging.engine.files.text import decoded
 from tagging.engine.names import Category
 from tagging.forms import DismissForm, EditForm
-from tagging.views.common import action, sent, show
+from tagging.views.common import show
 from tagging.vocabulary import vocabulary_of
 
 _LARGEST_FILE = 64 * 2**20
@@ -91,10 +92,10 @@ def _alter(draft: Draft, tag: int, form: EditForm) -> str:
 
 @action(Role.EDITOR)
 def import_file(request: HttpRequest, project: Project) -> dict[str, Any]:
-    if len(files := request.FILES.getlist("file")) != 1 or (files[0].size or 0) > _LARGEST_FILE:
+    if ((file := sent_file(request, "file")).size or 0) > _LARGEST_FILE:
         raise TaggingError(f"Send one file of up to {_LARGEST_FILE // 2**20} MB.")
-    name = files[0].name or "The file"
-    found = relations(decoded(files[0].read(), name), name)
+    name = file.name or "The file"
+    found = relations(decoded(file.read(), name), name)
     with turn_in(project.pk):
         draft = Draft(project)
         draft.take(found)

@@ -7,15 +7,16 @@ import numpy as np
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
+from animestudio.actions import action, sent
 from animestudio.jobs import start_job
 from animestudio.jobs.models import UNFINISHED
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
-from tagging import searching, tasks
+from tagging import exporting, importing, searching
 from tagging.engine.basics import TaggingError
 from tagging.forms import ExportForm
 from tagging.sample import COUNT, SAMPLE
-from tagging.views.common import action, number, sent, show
+from tagging.views.common import number, show
 from tagging.vocabulary import desk_of, vocabulary_of
 
 PAGE_SIZE = 60
@@ -63,17 +64,12 @@ def home(request: HttpRequest, project: Project) -> HttpResponse:
 
 @action(Role.EDITOR)
 def start_import(request: HttpRequest, project: Project, parcel: UUID) -> dict[str, Any]:
-    return start_job(
-        project, user_of(request), tasks.IMPORT, "Import tagged pictures", {"parcel": str(parcel)}
-    ).snapshot()
+    return importing.start_import(project, user_of(request), parcel).snapshot()
 
 
 @action(Role.VIEWER)
 def export(request: HttpRequest, project: Project) -> dict[str, Any]:
-    form = sent(request, ExportForm)
-    if not len(searching.search(project, form.query, suggested=form.suggested)):
-        raise TaggingError("There are no pictures to export.")
-    return start_job(project, user_of(request), tasks.EXPORT, "Export tags", form.model_dump()).snapshot()
+    return exporting.start_export(project, user_of(request), sent(request, ExportForm)).snapshot()
 
 
 @action(Role.EDITOR)

@@ -6,6 +6,7 @@ import numpy as np
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
+from animestudio.actions import action, sent
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.storage.sending import send_stored
@@ -18,7 +19,7 @@ from tagging.engine.tree import lineage
 from tagging.forms import DEFAULT_WD, SettingsForm, SurveyForm, TrainingForm, WdForm
 from tagging.models import Desk, Version
 from tagging.suggesting import atlas_of
-from tagging.views.common import action, number, sent, show
+from tagging.views.common import number, show
 from tagging.vocabulary import desk_of, vocabulary_of
 
 

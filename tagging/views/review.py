@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import cache_control
 
+from animestudio.actions import action, sent
 from animestudio.database import release_connection
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import requires, user_of
@@ -22,7 +23,7 @@ from tagging.engine.squares import fitted_size, heat_overlay
 from tagging.forms import ClusterForm, GridForm, QueueForm, ReviewForm
 from tagging.models import Change, Kind, Step
 from tagging.suggesting import heat_of, suggestions_for
-from tagging.views.common import action, number, sent, show
+from tagging.views.common import number, show
 from tagging.vocabulary import desk_of, vocabulary_of
 
 GRID_SIZE = 40

@@ -184,7 +184,7 @@ def test_a_change_that_makes_no_sense_is_refused_whole(artist, artist_for, outsi
         ),
     ]:
         assert message in artist.act("change", changes=[[["length"], 10, 20], change])["error"]
-    assert "not saved" in artist.act("dance")["error"]
+    assert "dance" in artist.act("dance")["error"]
     assert artist.document == before
 
 

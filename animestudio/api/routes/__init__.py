@@ -1,0 +1,1 @@
+"""The sections of the API that belong to no one app."""

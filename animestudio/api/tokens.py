@@ -1,0 +1,43 @@
+"""Making tokens, and knowing them again."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from animestudio.api.models import Token
+from animestudio.projects.models import Project
+from animestudio.refusals import RefusedError
+
+MOST_TOKENS = 50
+PREFIX = "anst_"  # so that people, and scanners for leaked secrets, can tell what it is
+
+
+def make_token(user: User, name: str, project: Project | None = None, *, read_only: bool = False) -> str:
+    """Returns the secret, which cannot be had again. Raises RefusedError."""
+    if user.tokens.count() >= MOST_TOKENS:
+        raise RefusedError(f"You can have {MOST_TOKENS} tokens. Revoke one first.")
+    secret = PREFIX + secrets.token_hex(32)
+    user.tokens.create(name=name, secret_hash=_hashed(secret), project=project, read_only=read_only)
+    return secret
+
+
+def use_token(secret: str) -> Token | None:
+    token = Token.objects.select_related("user").filter(secret_hash=_hashed(secret), user__is_active=True).first()
+    now = timezone.now()
+    # Writing at every request would make readers wait for the database's one writer.
+    if token and (token.used is None or now - token.used > timedelta(minutes=1)):
+        Token.objects.filter(pk=token.pk).update(used=now)
+    return token
+
+
+def projects_of(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(memberships__user=user, deleted=None)
+
+
+def _hashed(secret: str) -> str:
+    """A random secret needs no salt, and no slow hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
