@@ -19,6 +19,7 @@ from interp.film.methods import Method
 MOST_MARKS = 200  # of each kind in a span, and in each half of a part
 MOST_PARTS = 16
 MOST_STROKES = 1000
+MOST_POINTS = 500_000  # in all of a span's outlines and strokes
 
 
 def _off_the_keys(t: float) -> float:
@@ -197,11 +198,26 @@ class Edits(Record):
                 "retouches"
             ]
         try:
-            return Edits.model_validate(fields)
+            edits = Edits.model_validate(fields)
         except ValidationError as error:
             problem = error.errors()[0]
             cause = f"{str(problem['loc'][0])[:40]}: {problem['msg']}" if problem["loc"] else problem["ctx"]["error"]
             raise EditError(f"That edit was not saved ({cause}).") from None
+        if edits._points > MOST_POINTS and edits._points > self._points:
+            raise EditError(f"That edit was not saved (a span’s outlines and strokes can have {MOST_POINTS:,} points).")
+        return edits
+
+    @property
+    def _points(self) -> int:
+        drawn: list[Stroke | StiffnessEdit | AreaEdit] = [
+            *self.strokes.values(),
+            *self.stiffness.values(),
+            *self.areas.values(),
+        ]
+        outlines = [shape for part in self.parts.values() for shape in (*part.first, *part.last)]
+        return sum(
+            map(len, [*outlines, *(mask.outline for mask in self.masks.values()), *(each.points for each in drawn)])
+        )
 
     def digest(self, *fields: str) -> str:
         """A short name for the values of some fields, for the address of something that is made from them."""

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+import urllib3
 
 from animestudio.network import reachable_hosts
 from tests.studio import ROOT, Studio, wait_until
@@ -52,6 +53,15 @@ def test_an_oversized_request_is_refused_before_its_body(studio):
     assert (status, "An upload can be at most 256 MB." in answer) == (413, True)
     assert ask(studio, "/sign-in/", "POST", Content_Length=str(2**17))[0] == 401
     assert ask(studio, "/sign-in/", "POST", Transfer_Encoding="chunked")[0] == 411
+
+
+def test_without_a_proxy_nobody_can_claim_another_address(studio):
+    token = "a" * 32
+    for forged in range(5):
+        headers = {"Cookie": f"animestudio_csrf={token}", "X-CSRFToken": token, "X-Forwarded-For": f"192.0.2.{forged}"}
+        with urllib3.PoolManager() as pool:
+            pool.request("POST", f"{studio.url}/sign-in/", fields={"username": "a", "password": "b"}, headers=headers)
+    assert "wrong passwords for an unknown name from 127.0.0.1" in studio.log
 
 
 def test_it_reports_the_device(studio):

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from animestudio.pictures.reader import PictureError, check_size, explained
+from animestudio.pictures.reader import PictureError, check_size, explained, open_psd
 
 MOST_LAYERS = 5000
 
@@ -45,11 +45,8 @@ def read_layers(stream: BinaryIO, name: str) -> list[LayerDrawing]:
 
     A folder within a folder is one drawing, such as its line and its paint. Raises PictureError.
     """
-    from psd_tools import PSDImage  # Slow to import.
-
     with explained(name):
-        document = PSDImage.open(stream)
-        check_size(document.width, document.height, name)
+        document = open_psd(stream, name)
         if sum(1 for _ in document.descendants()) > MOST_LAYERS:
             raise PictureError(f"{name} has more than {MOST_LAYERS:,} layers.")
         drawings = []

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +17,22 @@ from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from animestudio.refusals import RefusedError
 
+if TYPE_CHECKING:
+    from psd_tools import PSDImage
+
 MAX_SIDE = 10_000
+MOST_PSD_BYTES = 2**30  # unpacked: enough for the largest picture in 16-bit CMYK with alpha
+MOST_SCANS = 1000  # A progressive JPEG has about ten. Each takes a few bytes to write, and a pass over every pixel.
 FORMAT_NAMES = "PNG, TGA, TIFF, JPEG, WebP, GIF, BMP or PSD"
 
 # TGA has no signature, so it is tried last.
 _PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "TGA")
-_PSD_HEADER = struct.Struct(">4s10xII")  # signature, height, width
+_PSD_HEADER = struct.Struct(">12xHIIH")  # channels, height, width, bits
 _PNG_DEPTH_OFFSET = 24
 _TGA_DEPTH_OFFSET = 16
 
-# Pillow's own guard starts below MAX_SIDE squared, and `check_size` gives the clearer refusal.
-Image.MAX_IMAGE_PIXELS = None
+# Pillow's own guard starts lower. It is needed too: merely opening a GIF can fill a frame of any size.
+Image.MAX_IMAGE_PIXELS = MAX_SIDE**2
 
 
 class PictureError(RefusedError):
@@ -69,6 +74,10 @@ def explained(name: str) -> Iterator[None]:
         raise
     except UnidentifiedImageError as error:
         raise PictureError(f"{name} is not a readable {FORMAT_NAMES} picture.") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise PictureError(
+            f"{name} is over {MAX_SIDE**2:,} px in all, and the limit is {MAX_SIDE:,} px a side."
+        ) from error
     except MemoryError as error:
         raise PictureError(f"{name} needs more memory than is free.") from error
     except Exception as error:  # Decoders report bad data with every kind of exception.
@@ -80,18 +89,29 @@ def check_size(width: int, height: int, name: str) -> None:
         raise PictureError(f"{name} is {width:,} × {height:,} px, and the limit is {MAX_SIDE:,} px a side.")
 
 
-def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
-    _, height, width = _PSD_HEADER.unpack_from(header)
+def open_psd(stream: BinaryIO, name: str) -> "PSDImage":
+    """Call it inside `explained`. psd-tools has its own limits on nesting and on what each layer unpacks to."""
+    stream.seek(0)
+    channels, height, width, bits = _PSD_HEADER.unpack(stream.read(_PSD_HEADER.size))
+    stream.seek(0)
     check_size(width, height, name)
+    if channels * height * width * bits > 8 * MOST_PSD_BYTES:
+        raise PictureError(f"{name} unpacks to more than {MOST_PSD_BYTES // 2**30} GB. Save fewer channels or bits.")
 
     from psd_tools import PSDImage  # Slow to import, and most pictures do not need it.
+
+    return PSDImage.open(stream)
+
+
+def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
+    document = open_psd(stream, name)
+
     from psd_tools.constants import ColorMode, Compression, Resource
 
-    document = PSDImage.open(stream)
     flattened = document.low_level.image_data
     if flattened.compression == Compression.RLE:
         # psd-tools would fill missing rows with black. The data begins with the length of every row.
-        lengths = np.frombuffer(flattened.data, f">u{2 * document.version}", count=height * document.channels)
+        lengths = np.frombuffer(flattened.data, f">u{2 * document.version}", count=document.height * document.channels)
         if len(flattened.data) < lengths.nbytes + lengths.sum():
             raise EOFError("the file ends early")
     image = document.composite(apply_icc=document.color_mode == ColorMode.CMYK)
@@ -106,7 +126,7 @@ def _read_psd(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
 
 def _read_flat(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
     with Image.open(stream, formats=_PILLOW_FORMATS) as image:
-        check_size(image.width, image.height, name)
+        _check_work(image, stream, name)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         if image.format == "PNG":
@@ -122,6 +142,19 @@ def _read_flat(stream: BinaryIO, header: bytes, name: str) -> NDArray[np.uint8]:
         if spare_bit or spare_byte:
             rgba[..., 3] = 255
         return rgba
+
+
+def _check_work(image: Image.Image, stream: BinaryIO, name: str) -> None:
+    """What decoding would take, before it begins."""
+    check_size(image.width, image.height, name)
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        tile = (image.tag_v2.get(tag, 0) for tag in (TiffImagePlugin.TILEWIDTH, TiffImagePlugin.TILELENGTH))
+        if max(tile) > MAX_SIDE:
+            raise PictureError(f"{name} has tiles larger than the limit of {MAX_SIDE:,} px a side.")
+    if image.info.get("progressive"):
+        stream.seek(0)
+        if stream.read().count(b"\xff\xda") > MOST_SCANS:
+            raise PictureError(f"{name} has more than {MOST_SCANS:,} scans. Save it again.")
 
 
 def _apply_unlabelled_matte(rgba: NDArray[np.uint8], stream: BinaryIO) -> NDArray[np.uint8]:

@@ -188,7 +188,7 @@ def test_a_missing_file_is_refused_by_name(tmp_path):
     [png(60_000, 60_000, 8, 6, b""), io.BytesIO(struct.pack(">4sH6xHIIHH", b"8BPS", 1, 3, 60_000, 60_000, 8, 3))],
 )
 def test_an_oversized_picture_is_refused_from_its_header(header_only):
-    with pytest.raises(PictureError, match="big is 60,000 × 60,000 px, and the limit is 10,000"):
+    with pytest.raises(PictureError, match=r"big is .+ and the limit is 10,000"):
         read_picture(header_only, "big")
 
 
