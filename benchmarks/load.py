@@ -44,13 +44,11 @@ class Room:
             return owner.invite(f"person{role}-{number}", role).at(setup.webs[number % len(setup.webs)].url)
 
         self.reviewers = [person(number, 2) for number in range(reviewers)]
-        self.animators = [
-            (member := person(number, 3), self.new_span(member, number, size)) for number in range(animators)
-        ]
+        self.animators = [self.open_span(person(number, 3), number, size) for number in range(animators)]
         owner.finish(importing)
 
     @staticmethod
-    def new_span(member, number, size):
+    def open_span(member, number, size):
         poses = SAMPLE_SPANS[number % len(SAMPLE_SPANS)][1:]
         keys = {
             end: member.upload(
@@ -59,9 +57,8 @@ class Room:
             for end, pose in zip(("first", "last"), poses, strict=True)
         }
         span = member.post("spans/new/", fields=keys)["url"].removeprefix(f"/projects/{member.project}/")
-        with member.socket(span) as editor:
-            next_of(editor, "state")
-        return span
+        editor = member.socket(span)
+        return member, span, editor, next_of(editor, "state")
 
     @contextmanager
     def timed(self, what):
@@ -69,9 +66,9 @@ class Room:
         yield
         self.times[what].append(time.perf_counter() - began)
 
-    def animate(self, member, span):
-        with member.socket(span) as editor, ThreadPoolExecutor(6) as browser:
-            state, number = next_of(editor, "state"), 0
+    def animate(self, member, _, editor, state):
+        with editor, ThreadPoolExecutor(6) as browser:
+            number = 0
             while not self.ended.wait(random.uniform(*LOOKING_S)):
                 frame = state["frames"][len(state["frames"]) // 2]
                 key = state["keys"][frame["side"]]
@@ -119,7 +116,7 @@ class Room:
 
     def keep_workers_busy(self):
         while not self.ended.is_set():
-            member, span = random.choice(self.animators)
+            member, span, *_ = random.choice(self.animators)
             with self.timed("Export a span"):
                 member.finish(member.post(f"{span}export/", fields={"format": "zip"}))
 

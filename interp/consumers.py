@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from channels.db import database_sync_to_async
 from pydantic import Field, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from animestudio.live import tell
 from animestudio.projects.models import Role
@@ -36,6 +37,8 @@ logger = logging.getLogger(__name__)
 ROLE_CHECK_S = 2.0
 # Drags have threads of their own, so that one never waits behind a match or a render.
 _solvers = ThreadPoolExecutor(2, "drag")
+# Many, since most of them may be waiting for their turn to match, and a span that is matched already need not.
+_tellers = ThreadPoolExecutor(64, "state")
 
 
 class Edit(Record):
@@ -170,7 +173,9 @@ class SpanConsumer(ProjectConsumer):
 
         self._told, recipe = span.revision, await database_sync_to_async(recipe_of)(span)
         try:
-            state = await asyncio.to_thread(lambda: json.dumps(payloads.span_state(span, recipe), allow_nan=False))
+            state = await asyncio.get_running_loop().run_in_executor(
+                _tellers, lambda: to_json(payloads.span_state(span, recipe)).decode()
+            )
             self._shown = recipe
         except Exception as failure:
             error = "These keys could not be matched. Undo the last edit, or see the studio’s log."

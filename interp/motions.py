@@ -7,6 +7,7 @@ waits in a queue behind an export, and nothing but the edits is stored.
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -23,6 +24,8 @@ T = TypeVar("T")
 
 MEMORY = 2**30
 _kept: LRUCache[Hashable, tuple[object, int]] = LRUCache(MEMORY, getsizeof=lambda entry: entry[1])
+# An open editor holds its motion anyway, so however many are open, none is matched twice.
+_in_use: WeakValueDictionary[Hashable, Motion] = WeakValueDictionary()
 _looking = threading.Lock()
 # One at a time: each uses two cores, and several at once would only multiply the memory that they need.
 _making = threading.RLock()
@@ -70,4 +73,6 @@ def motion_of(keys: tuple[Picture, Picture], edits: Edits) -> Motion:
         sheets, stages = sheets_of(keys, edits)
         return Motion(sheets, edits.matcher, pins, parts, stiffness, stages, guides)
 
-    return _remembered(edits.match_digest, keys, match)
+    name = (edits.match_digest, *(key.sha256 for key in keys))
+    motion = _in_use[name] = _in_use.get(name) or _remembered(edits.match_digest, keys, match)
+    return motion

@@ -5,6 +5,7 @@ import pytest
 from asgiref.sync import sync_to_async
 
 from animestudio.projects.sockets import NO_ACCESS, NOT_FOUND
+from interp import motions
 from interp.models import Span
 
 ANCHOR = {"side": 0, "point": [240, 100], "places": [[0.5, 260, 110]]}
@@ -90,3 +91,11 @@ async def test_an_open_editor_hears_of_a_new_name_and_of_deletion(span, editor, 
     assert (await socket.receive())["name"] == "Run"
     await post(span.url("delete"))
     assert await socket.receive() == {"closed": NOT_FOUND}
+
+
+async def test_an_open_span_is_not_matched_again_however_many_others_are_open(span, editor, join, monkeypatch):
+    socket, _ = await join(editor)
+    motions._kept.clear()
+    monkeypatch.setattr(motions, "Motion", None)
+    await socket.send(edit({"anchors": {"a": ANCHOR}}))
+    assert [(await socket.receive())["type"] for _ in range(2)] == ["saved", "state"]
