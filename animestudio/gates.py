@@ -5,10 +5,13 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from channels.auth import get_user
+from channels.db import database_sync_to_async
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
+
+from animestudio.api.tokens import use_token
 
 Scope = dict[str, Any]
 App = Callable[[Scope, Any, Any], Awaitable[None]]
@@ -19,6 +22,8 @@ PAGE_POLICY = (
     b"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 FILE_POLICY = b"default-src 'none'; frame-ancestors 'none'; sandbox"
+
+_NO_TOKEN = "Send a token that has not been revoked, in the header “Authorization: Bearer TOKEN”."  # noqa: S105
 
 
 def with_policy(app: App) -> App:
@@ -57,7 +62,10 @@ def with_body_limits(app: App) -> App:
         elif length > settings.MAX_UPLOAD_BYTES:
             status, reason = 413, f"An upload can be at most {settings.MAX_UPLOAD_BYTES // 2**20} MB."
         elif length > settings.MAX_STRANGER_BYTES and not await _is_known(scope["path"], headers):
-            status, reason = 401, "You are signed out. Reload to sign in."
+            status, reason = (
+                401,
+                _NO_TOKEN if scope["path"].startswith("/api/") else "You are signed out. Reload to sign in.",
+            )
         else:
             await app(scope, receive, send)
             return
@@ -69,8 +77,9 @@ def with_body_limits(app: App) -> App:
 
 
 async def _is_known(path: str, headers: dict[str, str]) -> bool:
-    if path.startswith("/api/") and "authorization" in headers:
-        return True
+    if path.startswith("/api/"):
+        kind, _, secret = headers.get("authorization", "").partition(" ")
+        return kind.lower() == "bearer" and await database_sync_to_async(use_token)(secret.strip()) is not None
     key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
     scope: Any = {"session": SessionStore(key)}
     return key.isalnum() and (await get_user(scope)).is_authenticated

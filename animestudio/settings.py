@@ -129,6 +129,7 @@ LOGOUT_REDIRECT_URL = "sign_in"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "animestudio.projects.signals.PasswordWatcher"},
 ]
 # Every port of a host shares its cookies, so Django's default names would clash with other local apps.
 SESSION_COOKIE_NAME = "animestudio_session"

@@ -49,6 +49,7 @@ def home(settings, tmp_path_factory, monkeypatch):
         settings.S3_URL += f"/{uuid.uuid4().hex}"
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     monkeypatch.setenv("ANIMESTUDIO_HOME", str(settings.HOME))
+    monkeypatch.setenv("ANIMESTUDIO_MODELS", str(tmp_path_factory.getbasetemp()))  # So pages take tiny networks.
     if settings.REDIS_URL:
         queues.sender("cpu").huey.storage.conn.flushdb()
     yield settings.HOME

@@ -14,7 +14,6 @@ from django.utils import timezone
 from animestudio.projects.invitations import hash_of, new_token
 from animestudio.projects.members import MembershipError
 from animestudio.projects.models import Membership, Reset, Role
-from animestudio.projects.signals import password_was_reset
 
 logger = logging.getLogger(__name__)
 
@@ -68,5 +67,4 @@ def use_reset(token: str, member: User) -> None:
             raise MembershipError("This link no longer works.")
         reset.delete()
         member.save(update_fields=["password"])
-        password_was_reset.send(User, user=member)
     logger.info("The password of %s was reset, through a link from %s", member, reset.made_by)

@@ -3,8 +3,14 @@ import uuid
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
+from animestudio.bin.models import Binnable
 from animestudio.bin.moving import put_in_bin
 from animestudio.jobs import start_job
 from animestudio.pictures.library import add_picture
@@ -18,6 +24,7 @@ from posematch.skeletons import define_skeleton
 from tagging.engine.model import FILE
 from tagging.forms import GridForm
 from tagging.reviewing import save_grid
+from tests.access.routes import API_IN_A_PROJECT, IN_A_PROJECT, PARAMETERS
 from tests.cuts.conftest import Artist
 from tests.cuts.files import cel
 from tests.jobs.errands import tasks  # noqa: F401 (registers them)
@@ -72,6 +79,8 @@ def things(project, members, owner, client_for, run_jobs):
         "tuning_id": tuning.pk,
         "version_id": tagger.pk,
         "change_id": save_grid(project, members[Role.REVIEWER], grid).pk,
+        "figure_id": figure.pk,
+        "token_id": owner.tokens.create(name="Farm", secret_hash="0" * 64).pk,
         "skeleton_id": project.skeletons.get().pk,
         # The rest name nothing of the project's.
         "newest": deletion.pk,
@@ -81,7 +90,39 @@ def things(project, members, owner, client_for, run_jobs):
         "side": 0,
         "shrink": 1,
         "kind": "cel",
+        "key": "new",
         "drawer": "mesh",
         "percent": 50,
         "view": "truth",
     }
+
+
+@pytest.fixture
+def visit(things, client_for):
+    """`visit(user, route)` is the response. What it changed is undone, and `wrote` says whether it did."""
+    clients = {}
+
+    def request(user, route, method=None, body="{}", kind="application/json", query="format=coco", **other):
+        client = user if isinstance(user, Client) else clients.get(user) or clients.setdefault(user, client_for(user))
+        url = reverse(route, kwargs={name: (things | other)[name] for name in PARAMETERS[route]})
+        with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+            response = client.generic(
+                method or (IN_A_PROJECT | API_IN_A_PROJECT)[route][0], f"{url}?{query}", body, kind
+            )
+            response.body = response.getvalue()
+            writes = [each["sql"] for each in queries if each["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+            response.wrote = any(not sql.startswith('UPDATE "api_token" SET "used"') for sql in writes)
+            transaction.set_rollback(True)
+        return response
+
+    return request
+
+
+@pytest.fixture
+def bin_everything(project, things):
+    def move():
+        for model in apps.get_models():
+            if issubclass(model, Binnable):
+                model.everything.filter(project=project).update(deletion=things["deletion_id"])
+
+    return move

@@ -1,46 +1,32 @@
 """Every page, action and media file, tried by everyone."""
 
-import pytest
-from django.apps import apps
-from django.db import connection, transaction
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from animestudio.bin.models import Binnable
 from animestudio.projects.members import delete_project
 from animestudio.projects.models import Role
-from tests.access.routes import FOR_ANY_ACCOUNT, FOR_ANYONE, IN_A_PROJECT, every_route
-
-PARAMETERS = {route.name: route.parameters for route in every_route()}
-NEVER_IN_THE_BIN = {"project_id", "membership_id", "invitation_id", "deletion_id", "job_id", "change_id"}
-
-
-def objects_in(route):
-    return {name for name in PARAMETERS[route] if name.endswith("_id") or name == "sha256"} - {"project_id"}
-
-
-@pytest.fixture
-def visit(things, client_for):
-    """`visit(user, route)` is the response. What it changed is undone, and `wrote` says whether it did."""
-    clients = {}
-
-    def request(user, route, method=None, body="{}", kind="application/json", query="format=coco", **other):
-        client = user if isinstance(user, Client) else clients.get(user) or clients.setdefault(user, client_for(user))
-        url = reverse(route, kwargs={name: (things | other)[name] for name in PARAMETERS[route]})
-        with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-            response = client.generic(method or IN_A_PROJECT[route][0], f"{url}?{query}", body, kind)
-            response.body = response.getvalue()
-            response.wrote = any(each["sql"].startswith(("INSERT", "UPDATE", "DELETE")) for each in queries)
-            transaction.set_rollback(True)
-        return response
-
-    return request
+from tests.access.routes import (
+    API_FOR_ANY_ACCOUNT,
+    API_FOR_ANYONE,
+    API_IN_A_PROJECT,
+    FOR_ANY_ACCOUNT,
+    FOR_ANYONE,
+    IN_A_PROJECT,
+    NEVER_IN_THE_BIN,
+    OUR_NAMES,
+    PARAMETERS,
+    every_route,
+    objects_in,
+)
 
 
 def test_no_route_is_left_out():
-    assert sorted(route.name for route in every_route()) == sorted([*FOR_ANYONE, *FOR_ANY_ACCOUNT, *IN_A_PROJECT])
-    assert {name for name, named in PARAMETERS.items() if "project_id" in named} == set(IN_A_PROJECT)
+    pages, api = (
+        [*FOR_ANYONE, *FOR_ANY_ACCOUNT, *IN_A_PROJECT],
+        [*API_FOR_ANYONE, *API_FOR_ANY_ACCOUNT, *API_IN_A_PROJECT],
+    )
+    assert sorted(route.name for route in every_route()) == sorted(pages + api)
+    assert {name for name, named in PARAMETERS.items() if "project_id" in named} == {*IN_A_PROJECT, *API_IN_A_PROJECT}
 
 
 def test_strangers_and_outsiders_get_nothing(visit, outsider):
@@ -85,7 +71,7 @@ def test_nothing_is_reached_through_another_project(visit, outsider, elsewhere):
         if objects_in(route) and route != "projects:revoke":
             assert response.status_code == 404, route
         assert response.status_code < 500, route
-        assert not any(ours in response.body for ours in (b"Pilot", b"A40", b"Mika7", b"Horse", b"Ours")), route
+        assert not any(ours in response.body for ours in OUR_NAMES), route
 
 
 def test_nothing_is_reached_by_naming_it_in_a_request(project, things, outsider, elsewhere, client_for):
@@ -114,10 +100,8 @@ def test_a_deleted_project_is_nobodys_until_it_is_restored(visit, project, membe
     assert restoring == [404, 404, 404, 404, 302]
 
 
-def test_nothing_in_the_bin_is_reached(visit, project, owner, things):
-    for model in apps.get_models():
-        if issubclass(model, Binnable):
-            model.everything.filter(project=project).update(deletion=things["deletion_id"])
+def test_nothing_in_the_bin_is_reached(visit, owner, bin_everything):
+    bin_everything()
     for route in IN_A_PROJECT:
         status = visit(owner, route).status_code
         assert status == 404 if objects_in(route) - NEVER_IN_THE_BIN else status < 500, route
@@ -136,8 +120,8 @@ def test_what_a_database_cannot_store_is_refused_everywhere(visit, owner, things
         assert visit(owner, route, "POST", f'{{"id": [{huge}]}}').status_code == 400, route
         assert visit(owner, route, method, numbers, form, query=numbers).status_code < 500, route
         for name in (name for name in PARAMETERS[route] if type(things[name]) is int and name != "shrink"):
-            assert visit(owner, route, **{name: huge}).status_code == 404, (route, name)
-            assert visit(owner, route, **{name: 2**63 - 1}).status_code < 500, (route, name)
+            assert visit(owner, route, method, **{name: huge}).status_code == 404, (route, name)
+            assert visit(owner, route, method, **{name: 2**63 - 1}).status_code < 500, (route, name)
 
 
 def test_a_viewer_cannot_add_a_skeleton(project, viewer, client_for):

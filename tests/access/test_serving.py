@@ -13,6 +13,7 @@ from django.urls import reverse
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from animestudio.api.tokens import make_token
 from animestudio.public import checked_key, origin_of, proxies_in
 from tests.servers import free_port
 from tests.studio import PASSWORD, ROOT, Studio
@@ -54,12 +55,15 @@ async def test_every_response_has_a_policy_and_no_users_file_can_run(cookie, thi
 
 
 async def test_only_someone_signed_in_can_send_a_large_body(cookie, owner):
-    async def status(**headers):
-        return (await ask("/projects/new/", "POST", content_length=str(2**28), **headers))[0]
+    async def status(path="/projects/new/", **headers):
+        return (await ask(path, "POST", content_length=str(2**28), **headers))[0]
 
     assert await status(cookie=cookie) == 403  # It reached Django, which wants a CSRF token.
     assert await status() == await status(cookie="animestudio_session=" + "a" * 32) == 401
     assert await status(cookie="animestudio_session=aaaa\0aaaa") == 401
+    token = f"Bearer {await sync_to_async(make_token)(owner, 'Farm')}"
+    assert await status("/api/v1/projects", authorization=token) == 413  # from Django, which takes less as JSON
+    assert await status("/api/v1/projects", authorization="Bearer guess") == await status(authorization=token) == 401
     owner.set_password("another")
     await sync_to_async(owner.save)()
     assert await status(cookie=cookie) == 401
@@ -98,7 +102,7 @@ def test_the_deployment_check_is_clean():
 
 def test_the_log_holds_no_links_or_passwords():
     [formatter] = {each.formatter for each in logging.root.handlers if type(each) is logging.StreamHandler}
-    error = ValueError("redis://:s3cret@host/0 and /reset/s3cret-_/")
+    error = ValueError("redis://:s3cret@host/0 anst_s3cret and /reset/s3cret-_/")
     record = logging.makeLogRecord(
         {"msg": "Forbidden: %s", "args": ("/join/s3cret/",), "exc_info": (ValueError, error, None)}
     )
