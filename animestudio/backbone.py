@@ -12,17 +12,15 @@ import torch
 from numpy.typing import NDArray
 
 from animestudio.devices import half_precision, torch_device
-from animestudio.refusals import RefusedError
+from animestudio.hub import TRANSFORMERS_FILES, USUAL, BackboneError, model_folder
 
-DEFAULT = "facebook/dinov2-small"
+__all__ = ["DEFAULT", "Backbone", "BackboneError", "Features", "load_backbone", "model_folder"]
+
+DEFAULT = USUAL["backbone"].name
 # Kinds whose layers are known to give a class token and then patches, or else a map of channels.
 _TRANSFORMERS = ("dinov2", "dinov2_with_registers", "vit")
 _CONVOLUTIONAL = ("resnet", "convnext", "convnextv2")
 _IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
-
-
-class BackboneError(RefusedError):
-    """A backbone cannot be used. The message names it and the cause."""
 
 
 class Features(NamedTuple):
@@ -30,29 +28,6 @@ class Features(NamedTuple):
 
     whole: torch.Tensor  # (pictures, channels): the class token, or a convolutional layer's mean
     patches: torch.Tensor  # (pictures, rows, columns, channels)
-
-
-def model_folder(name: str, files: Sequence[str]) -> Path:
-    """`name` if it is a folder, or else the hub's model of that name, downloaded once. `files` must all be there."""
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        folder = _from_hub(name, files)
-    if missing := [file for file in files if not (folder / file).is_file()]:
-        raise BackboneError(f"{name} has no {' or '.join(missing)}.")
-    return folder
-
-
-def _from_hub(name: str, files: Sequence[str]) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-    try:
-        # A copy that is already here is used as it is: no network is needed, and stored features stay true.
-        kept = [try_to_load_from_cache(name, file) for file in files]
-        if all(isinstance(path, str) for path in kept):
-            return Path(str(kept[0])).parent
-        return Path(snapshot_download(name, allow_patterns=[*files, "preprocessor_config.json"]))
-    except Exception as error:  # The hub's client reports a bad name, a refusal and no network in many ways.
-        raise BackboneError(f"{name} is not a folder, and could not be fetched from the model hub.") from error
 
 
 class Backbone:
@@ -63,7 +38,7 @@ class Backbone:
 
     def __init__(self, name: str = DEFAULT, *, exact: bool = False) -> None:
         self.name = name
-        folder = model_folder(name, ["config.json", "model.safetensors"])
+        folder = model_folder(name, TRANSFORMERS_FILES)
         self.device = torch_device()
         self.dtype = (None if exact else half_precision(self.device)) or torch.float32
         self.network = _load(folder, name).to(self.device, self.dtype).eval().requires_grad_(False)
@@ -81,7 +56,7 @@ class Backbone:
     def save(self, folder: Path) -> None:
         """Write a folder that loads as this backbone."""
         self.network.save_pretrained(folder)
-        (folder / "preprocessor_config.json").write_text(json.dumps(self._scaling))
+        (folder / "preprocessor_config.json").write_text(json.dumps(self._scaling), "utf-8")
 
     def features(self, pixels: NDArray[np.uint8], layers: Sequence[int] = ()) -> list[Features]:
         """The outputs of `layers`, counted from 1, for (pictures, height, width, 3) RGB. The default is the last.

@@ -32,7 +32,8 @@ class Format(StrEnum):
 
 def file_stem(name: str, otherwise: str = "span") -> str:
     """A name as every system accepts it for a file."""
-    return re.sub(r"[^\w-]+", "_", name)[:60].strip("_") or otherwise
+    stem = re.sub(r"[^\w-]+", "_", name)[:60].strip("_") or otherwise
+    return f"{stem}_" if re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]", stem) else stem  # Windows' devices
 
 
 def write_sequence(path: Path, stem: str, drawings: Iterable[Pixels]) -> None:

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 from django.contrib.auth.models import User
 
+from animestudio.hub import BackboneError, model_folder
 from animestudio.jobs import start_job
 from animestudio.jobs.models import Job
 from animestudio.pictures.models import Picture
@@ -107,8 +108,6 @@ def from_references(project: Project, skeleton: Skeleton, references: list[Figur
 
 @lru_cache(maxsize=1)
 def _network(name: str) -> dwpose.PoseNetwork:
-    from animestudio.backbone import BackboneError, model_folder  # It loads Torch, so only workers come here.
-
     try:
         return dwpose.PoseNetwork(model_folder(name, [dwpose.HUB_FILE]) / dwpose.HUB_FILE)
     except (BackboneError, PoseError) as error:

@@ -1,6 +1,6 @@
 """People's decisions live here. A model's suggestions never do: they are files beside the model."""
 
-import time
+import secrets
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -20,7 +20,7 @@ LESSON, SEEN = "lesson.safetensors", "seen.safetensors"
 
 def stamp() -> int:
     """A number that is new each time, by which caches know that something has changed."""
-    return time.time_ns()
+    return secrets.randbits(62)  # Not the time, which on Windows stands still for 16 ms.
 
 
 class Desk(models.Model):

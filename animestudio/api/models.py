@@ -1,7 +1,11 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
+from django.dispatch import receiver
 
 from animestudio.projects.models import Project
+from animestudio.projects.signals import password_was_reset
 
 
 class Token(models.Model):
@@ -21,3 +25,9 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@receiver(password_was_reset)
+def revoke_all(**sent: Any) -> None:
+    """Whoever had the old password may have made them."""
+    Token.objects.filter(user=sent["user"]).delete()

@@ -1,6 +1,5 @@
 """Making tokens, and knowing them again."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -9,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from animestudio.api.models import Token
+from animestudio.projects.invitations import hash_of
 from animestudio.projects.models import Project
 from animestudio.refusals import RefusedError
 
@@ -21,12 +21,12 @@ def make_token(user: User, name: str, project: Project | None = None, *, read_on
     if user.tokens.count() >= MOST_TOKENS:
         raise RefusedError(f"You can have {MOST_TOKENS} tokens. Revoke one first.")
     secret = PREFIX + secrets.token_hex(32)
-    user.tokens.create(name=name, secret_hash=_hashed(secret), project=project, read_only=read_only)
+    user.tokens.create(name=name, secret_hash=hash_of(secret), project=project, read_only=read_only)
     return secret
 
 
 def use_token(secret: str) -> Token | None:
-    token = Token.objects.select_related("user").filter(secret_hash=_hashed(secret), user__is_active=True).first()
+    token = Token.objects.select_related("user").filter(secret_hash=hash_of(secret), user__is_active=True).first()
     now = timezone.now()
     # Writing at every request would make readers wait for the database's one writer.
     if token and (token.used is None or now - token.used > timedelta(minutes=1)):
@@ -36,8 +36,3 @@ def use_token(secret: str) -> Token | None:
 
 def projects_of(user: User) -> QuerySet[Project]:
     return Project.objects.filter(memberships__user=user, deleted=None)
-
-
-def _hashed(secret: str) -> str:
-    """A random secret needs no salt, and no slow hash."""
-    return hashlib.sha256(secret.encode()).hexdigest()

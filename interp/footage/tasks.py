@@ -4,17 +4,18 @@ from typing import Any
 
 from animestudio.jobs import JobError, Run, task
 from animestudio.storage import storage
-from interp.film import public, weights
 from interp.footage.library import DOWNLOAD, add_model
 from interp.footage.models import Origin
 from interp.footage.tunings import TUNE
+from interp.pretrained import judge_folder, public_model
 
 
 @task(DOWNLOAD)
 def download(run: Run) -> dict[str, Any]:
     run.progress(0, 0, "Asking Hugging Face")
-    with tempfile.TemporaryDirectory() as folder:
-        file = public.download(Path(folder), lambda done, total: run.progress(done, total, "Downloading"))
+    # Windows cannot delete a model that a refusal still has mapped.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        file = public_model(Path(folder), lambda done, total: run.progress(done, total, "Downloading"))
         run.progress(1, 1, "Checking the model")
         return {"model": add_model(run.job.project, file, "FILM", Origin.PUBLIC).pk}
 
@@ -43,7 +44,7 @@ def tune(run: Run) -> dict[str, Any]:
             storage().fetch(tuning.stored_start),
             progress,
             minutes=tuning.minutes,
-            judge=weights.JUDGE if tuning.perceptual else None,
+            judge=judge_folder() if tuning.perceptual else None,
         )
         model = add_model(project, file, tuning.name, Origin.TUNED)
     project.tunings.filter(pk=tuning.pk).update(result=model)

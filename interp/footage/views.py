@@ -73,7 +73,8 @@ def download_public(request: HttpRequest, project: Project) -> dict[str, Any]:
 def add_model(request: HttpRequest, project: Project) -> dict[str, Any]:
     upload = sent_file(request, "model")
     library.check_room(project)
-    with tempfile.TemporaryDirectory() as folder:
+    # Windows cannot delete a model that a refusal still has mapped.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         write_atomically(file := Path(folder, "model"), upload.chunks())
         model = library.add_model(project, file, upload.name or "", Origin.FILE)
     return {"id": model.pk, "name": model.name}

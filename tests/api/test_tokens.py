@@ -9,6 +9,7 @@ from animestudio.api import routing, tokens
 from animestudio.api.models import Token
 from animestudio.projects.members import create_project, delete_project
 from animestudio.projects.models import Role
+from animestudio.projects.signals import password_was_reset
 from tests.posematch.figures import plain_png
 
 PNG = [("file", "a.png", plain_png())]
@@ -120,3 +121,10 @@ def test_the_reference_shows_every_route_with_typed_answers(client_for, owner):
         assert route["security"] == [{"Bearer": []}]
         assert all(status == "204" or answer["content"] for status, answer in route["responses"].items())
     assert set(re.findall(r'href="#([^"]+)"', page)) <= set(re.findall(r' id="([^"]+)"', page))
+
+
+def test_a_reset_of_the_password_revokes_every_token(caller, owner, editor):
+    theirs, another_s = caller(editor), caller(owner)
+    password_was_reset.send(type(editor), user=editor)
+    theirs.refused("GET /projects", status=401)
+    another_s("GET /projects")
