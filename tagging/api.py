@@ -22,8 +22,8 @@ from tagging.vocabulary import desk_of, vocabulary_of
 
 router = Routes("Tags")
 
-Search = Annotated[str, Field(max_length=LONGEST_QUERY, description="As on the Tags page. Empty finds all.")]
-Suggested = Annotated[bool, Field(description="Count the model’s word wherever people have given none.")]
+Search = Annotated[str, Query(max_length=LONGEST_QUERY, description="As on the Tags page. Empty finds all.")]
+Suggested = Annotated[bool, Query(description="Count the model’s word wherever people have given none.")]
 
 
 class Tag(Schema):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied, RequestDataTooBig
-from django.http import Http404, HttpRequest, JsonResponse
+from django.http import Http404, HttpRequest, JsonResponse, RawPostDataException
 from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationError
 
 from animestudio.actions import complaint
@@ -40,6 +40,8 @@ def answer_to(request: HttpRequest, error: Any) -> JsonResponse:
             return problem(403, str(error))
         case Http404() | ObjectDoesNotExist():
             return problem(404, "That does not exist, or this token cannot see it.")
+        case RawPostDataException():
+            return problem(400, "This route takes JSON, not a form.")
         case RequestDataTooBig():
             return problem(413, f"JSON can be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20} MB.")
     outage = outage_of(error)

@@ -1,5 +1,7 @@
 """The OpenAPI document, laid out for people."""
 
+import json
+import re
 from collections import defaultdict
 from functools import cache
 from typing import Any
@@ -8,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from animestudio.api.assembly import ROOT, api
+from animestudio.api.schemas import Paging
 
 Node = dict[str, Any]
 
@@ -20,22 +23,17 @@ def contents() -> dict[str, Any]:
         for method, operation in operations.items():
             where = {"method": method.upper(), "path": path.removeprefix(f"/{ROOT[:-1]}")}
             sections[operation["tags"][0]].append(operation | where | _exchange(operation, shapes))
-    listed = [
-        {"name": name, "description": shape.get("description", ""), "fields": _fields(shape, shapes)}
-        for name, shape in sorted(shapes.items())
-        if "properties" in shape and not _is_page(name) and name not in _unlisted(document)
-    ]
-    return {"sections": dict(sections), "shapes": listed}
-
-
-def _unlisted(document: Node) -> set[str]:
-    """Ninja lists the classes that group a query's parameters, though nothing refers to them."""
-    text = str(document)
-    return {name for name in document["components"]["schemas"] if f"/schemas/{name}'" not in text}
+    # A request's own fields are shown with its route, so only the shapes that something links to are listed.
+    listed: dict[str, Node] = {}
+    while linked := set(re.findall(r"#shape-(\w+)", f"{sections}{listed}")) - listed.keys():
+        listed |= {name: shapes[name] | {"name": name, "fields": _fields(shapes[name], shapes)} for name in linked}
+    return {"sections": dict(sections), "shapes": [listed[name] for name in sorted(listed)]}
 
 
 def _exchange(operation: Node, shapes: Node) -> Node:
-    asked = [each for each in operation["parameters"] if each["in"] == "query"]
+    asked = [
+        each for each in operation["parameters"] if each["in"] == "query" and each["name"] not in Paging.model_fields
+    ]
     query = {"properties": {each["name"]: each["schema"] for each in asked}}
     query_needs = {"required": [each["name"] for each in asked if each["required"]]}
     tables = [("Query", _fields(query | query_needs, shapes))]
@@ -43,14 +41,14 @@ def _exchange(operation: Node, shapes: Node) -> Node:
         tables.append(("JSON body" if "json" in media else "Form", _fields(_followed(body["schema"], shapes), shapes)))
     status, response = next(iter(operation["responses"].items()))
     given = [
-        _kind(each["schema"], shapes) if "json" in media else f"a file ({media})"
+        _kind(each["schema"], shapes) if "json" in media else f"file ({media})"
         for media, each in response.get("content", {}).items()
     ]
     return {
         "role": operation["x-role"],
         "tables": [table for table in tables if table[1]],
         "status": status,
-        "answer": given[0] if given else "nothing",
+        "answer": given[0] if given else "no content",
     }
 
 
@@ -61,14 +59,10 @@ def _fields(shape: Node, shapes: Node) -> list[Node]:
             "kind": _kind(field, shapes),
             "required": name in shape.get("required", ()),
             "description": field.get("description", ""),
-            "default": _as_json(field["default"]) if field.get("default") not in (None, "", [], {}, ()) else "",
+            "default": json.dumps(field["default"]) if field.get("default") not in (None, "", [], {}, ()) else "",
         }
         for name, field in shape.get("properties", {}).items()
     ]
-
-
-def _as_json(value: object) -> str:
-    return api.renderer.render(None, value, response_status=200)  # type: ignore[arg-type, no-any-return]
 
 
 def _followed(node: Node, shapes: Node) -> Node:
@@ -101,7 +95,7 @@ def _kind(node: Node, shapes: Node) -> str | SafeString:
             return joined(" or ", options)
         case {"enum": _} | {"const": _}:
             values = node.get("enum") or [node["const"]]
-            return format_html_join(", ", "<code>{}</code>", ((each,) for each in values))
+            return format_html_join(", ", "<code>{}</code>", ((json.dumps(each),) for each in values))
         case {"prefixItems": items}:
             return format_html("[{}]", joined("; ", items))
         case {"items": item}:

@@ -19,6 +19,7 @@ from animestudio.api.schemas import Problem
 from animestudio.api.tokens import use_token
 from animestudio.projects.access import requires
 from animestudio.projects.models import Project, Role
+from animestudio.refusals import RefusedError
 
 V = TypeVar("V", bound=Callable[..., Any])
 
@@ -97,7 +98,7 @@ class Routes(Router):
                 operation_id=view.__name__,
                 summary=summary.removesuffix("."),
                 openapi_extra=extra | {"responses": extra.get("responses", {}) | {"default": _REFUSAL}},
-            )(_given_project(view) if within else view)
+            )(_prepared(view, within=within))
             return view
 
         return declare
@@ -106,13 +107,24 @@ class Routes(Router):
 _REFUSAL = {"description": "Refused", "content": {"application/json": {"schema": Problem.model_json_schema()}}}
 
 
-def _given_project(view: Callable[..., Any]) -> Callable[..., Any]:
+def _prepared(view: Callable[..., Any], *, within: bool) -> Callable[..., Any]:
     @wraps(view)
-    def called(request: Call, project_id: int, **arguments: Any) -> Any:
-        return view(request, request.project, **arguments)
+    def called(request: Call, project_id: int | None = None, **arguments: Any) -> Any:
+        _check_names(request, called._ninja_operation.models)  # type: ignore[attr-defined]
+        return view(request, request.project, **arguments) if within else view(request, **arguments)
 
-    signature = inspect.signature(view)
-    request, project, *rest = signature.parameters.values()
-    parameters = [request, project.replace(name="project_id", annotation=int), *rest]
-    called.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    if within:
+        signature = inspect.signature(view)
+        request, project, *rest = signature.parameters.values()
+        parameters = [request, project.replace(name="project_id", annotation=int), *rest]
+        called.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     return called
+
+
+def _check_names(request: Call, models: list[Any]) -> None:
+    """Ninja passes over a name that it does not know, so a misspelt one would quietly give another result."""
+    known = {each.__ninja_param_source__: getattr(each, "__ninja_flatten_map__", each.model_fields) for each in models}
+    sent: dict[str, Any] = {"form": request.POST, "file": request.FILES} if "file" in known else {}
+    for source, names in sent.items():
+        if unknown := names.keys() - known.get(source, ()):
+            raise RefusedError(f"This route takes no {source} field called “{min(unknown)[:80]}”.")

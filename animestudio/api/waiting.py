@@ -8,13 +8,13 @@ from asgiref.sync import SyncToAsync, sync_to_async
 from channels.db import database_sync_to_async
 from django.db import connections
 from django.http import HttpRequest, HttpResponse
-from ninja import Field
+from ninja import Query
 
 from animestudio.jobs.models import UNFINISHED, Job
 
 LONGEST_WAIT_S = 60
 
-Wait = Annotated[float, Field(ge=0, le=LONGEST_WAIT_S, description="Seconds to wait for the job to end.")]
+Wait = Annotated[float, Query(ge=0, le=LONGEST_WAIT_S, description="Seconds to wait for the job to end.")]
 
 
 class NotYet(HttpResponse):

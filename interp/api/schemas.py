@@ -60,15 +60,30 @@ class SpanExport(Record):
     format: Format = Field(default=Format.ZIP, description="zip is a numbered PNG sequence, keys included.")
 
 
-def _in_a_patch(field: Any) -> Any:
+_NOTES = {
+    "count": "How many in-betweens.",
+    "chart": "Each in-between’s own time, in place of spacing while there are count of them.",
+    "exposure": "Frames for each drawing in an animation, at 24 a second.",
+    "bounce": "Whether an animation plays there and back.",
+    "pins": "Each is the same point on the first key and on the last.",
+    "anchors": "Each is a point on a key (side 0 is the first), and its places as [time, x, y].",
+    "find_parts": "Set it to false for parts to be used.",
+    "parts": "Outlines on each key of what moves over the body.",
+    "retouches": "In-betweens that are replaced by one of the project’s pictures, named by its sha256.",
+}
+
+
+def _in_a_patch(field: Any, note: str | None) -> Any:
     kind = field.annotation
     if get_origin(kind) is dict:
         name, mark = get_args(kind)
         kind = dict[name, mark | None]  # type: ignore[valid-type]
     # A factory, since a default would be documented, and what is left out is left as it is.
-    return Annotated[kind, *field.metadata, Field(default_factory=lambda: None)]
+    return Annotated[kind, *field.metadata, Field(default_factory=lambda: None, description=note)]
 
 
 EditsPatch: Any = create_model(
-    "EditsPatch", __base__=Record, **{name: _in_a_patch(field) for name, field in Edits.model_fields.items()}
+    "EditsPatch",
+    __base__=Record,
+    **{name: _in_a_patch(field, _NOTES.get(name)) for name, field in Edits.model_fields.items()},
 )

@@ -83,9 +83,9 @@ def test_tagging(run):
 
 
 def test_poses(run):
-    known = {name: drawn(name) for name in ("stand", "run")}
+    known = {name: drawn(name) for name in ("stand", "run_1")}
     records = [[Record(FIGURE, pose, n, f"{name}.png", SIZE)] for n, (name, (_, pose)) in enumerate(known.items())]
     files = {f"{name}.png": png_bytes(pixels) for name, (pixels, _) in known.items()}
     names = run(POSES, {"poses.zip": files | {"k.json": write_coco(records)}, "wave.png": png_bytes(drawn("wave")[0])})
-    assert [each["figure"]["name"] for each in names["found"]["items"]] == ["stand.png", "run.png"]
+    assert [each["figure"]["name"] for each in names["found"]["items"]] == ["stand.png", "run_1.png"]
     assert len(json.loads(Path("keypoints.json").read_bytes())["annotations"]) == 3

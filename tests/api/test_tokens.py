@@ -106,6 +106,11 @@ def test_every_error_has_one_shape_and_names_its_cause(api, line, body, status, 
     assert cause in api.refused(line, body, status=status)
 
 
+def test_a_form_in_the_wrong_place_or_with_a_wrong_name_is_refused(api):
+    assert "“cuont”" in api.refused("POST cuts", {"cuont": 3}, files=PNG)
+    assert "takes JSON" in api.refused("POST tags/train", files=PNG)
+
+
 def test_a_body_that_is_too_deep_or_too_long_is_refused(api):
     api.refused("POST /projects", "[" * 5000 + "]" * 5000)
     api.refused("POST /projects", {"name": "a" * 2**24}, status=413)

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, File, Query, UploadedFile
+from ninja import File, Query, UploadedFile
 
 from animestudio.actions import sent_file
 from animestudio.api.routing import Call, Routes
@@ -13,7 +13,7 @@ from animestudio.storage.sending import send_stored
 
 router = Routes("Pictures")
 
-Part = Annotated[str, Field(max_length=200, description="Only those whose file name holds this.")]
+Part = Annotated[str, Query(max_length=200, description="Only those whose file name holds this.")]
 
 
 @router.route("GET /pictures", Role.VIEWER, Page[Picture])
