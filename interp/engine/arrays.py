@@ -1,10 +1,9 @@
-"""The arrays that the engine passes around, and how it runs over them: compiled, and both keys at once."""
+"""The arrays that the engine passes around, and how it works on both keys at once."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,12 +14,6 @@ Mask = NDArray[Any]
 Pixels = NDArray[Any]
 
 T = TypeVar("T")
-Loop = TypeVar("Loop", bound=Callable[..., Any])
-
-
-def compiled(loop: Loop) -> Loop:
-    """Compile once and keep on disk. The lock is released so that a drag never waits for a render."""
-    return cast("Loop", numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(loop))
 
 
 def as_complex(points: Floats) -> Floats:
@@ -29,7 +22,7 @@ def as_complex(points: Floats) -> Floats:
 
 
 def as_points(numbers: Floats) -> Floats:
-    return np.stack([numbers.real, numbers.imag], -1)
+    return np.array(numbers, np.complex128, order="C")[..., None].view(np.float64)
 
 
 def lengths(vectors: Floats) -> Floats:

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from interp.engine.arrays import Floats, Indices, Mask, as_complex, compiled, lengths
+from animestudio.compiling import compiled
+from interp.engine.arrays import Floats, Indices, Mask, as_complex, lengths
 from interp.engine.mesh import Mesh, Spots
 from interp.engine.system import HARD, System
 

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, compiled
+from animestudio.compiling import compiled, compiled_exactly
+from interp.engine.arrays import Floats, Indices
 
 # Smaller terms would become denormal floats, which are a hundred times slower.
 LEAST_LOGIT = -40.0
+
+Pair = tuple[Floats, Floats]  # of the moving points, and of the fixed ones
 
 
 class Posterior(NamedTuple):
@@ -24,8 +27,8 @@ def posterior(
     sigma: float,
     outlier: float,
     *,
-    traits: tuple[Floats, Floats] | None = None,
-    looks: tuple[Floats, Floats] | None = None,
+    traits: Pair | None = None,
+    looks: Pair | None = None,
     balancing: int = 0,
     reach: float = 9.0,
 ) -> Posterior:
@@ -35,32 +38,72 @@ def posterior(
     Each Sinkhorn pass of `balancing` brings the assignment nearer to one to one. Pairs further apart than `reach`
     sigmas along the fixed set's long axis are never formed, so the cost falls with sigma.
     """
-    columns = np.ascontiguousarray(fixed.T)
-    low, high = columns.min(1), columns.max(1)
-    centre, axis = (low + high) / 2, int(np.argmax(high - low))
-    order = np.argsort(columns[axis], kind="stable")
-    along = fixed[order, axis]
-    starts = np.searchsorted(along, moving[:, axis] - reach * sigma)
-    offsets = np.r_[0, np.cumsum(np.searchsorted(along, moving[:, axis] + reach * sigma) - starts)]
-
     scale = 1 / (np.sqrt(2) * sigma)
     nothing = (moving[:, :0], fixed[:, :0])
     traits, looks = traits or nothing, looks or nothing
-    spare = -looks[0].shape[1] % 4  # The loop takes four looks at a time.
-    mine, theirs = (
-        np.concatenate(
-            [(points - centre) * scale, traits[k], looks[k], np.zeros((len(points), spare))], 1, dtype=np.float32
-        )
-        for k, points in enumerate((moving, fixed))
+    mine, theirs, centre, order, starts, offsets = _arrange(
+        (np.ascontiguousarray(moving, np.float64), np.ascontiguousarray(fixed, np.float64)),
+        (np.ascontiguousarray(traits[0], np.float32), np.ascontiguousarray(traits[1], np.float32)),
+        (np.ascontiguousarray(looks[0], np.float32), np.ascontiguousarray(looks[1], np.float32)),
+        scale,
+        reach * sigma,
     )
-    theirs = np.ascontiguousarray(theirs[order].T)
     weights = np.zeros(offsets[-1], np.float32)
-    _logits(np.ascontiguousarray(mine), theirs, 2 + traits[0].shape[1], starts, offsets, weights)
+    _logits(mine, theirs, 2 + traits[0].shape[1], starts, offsets, weights)
     np.exp(weights, out=weights)
     mass, goal, claimed_in_order = _sums(weights, theirs, starts, offsets, np.float32(outlier + 1e-20), balancing)
     claimed = np.empty(len(fixed))
     claimed[order] = claimed_in_order
     return Posterior(mass, np.where(mass[:, None] > 0, goal / scale + centre, moving), claimed)
+
+
+@compiled_exactly
+def _count_below(rising: Floats, limit: float) -> int:
+    """As `np.searchsorted`, whose branches are guessed wrong half of the time."""
+    low, size = 0, len(rising)
+    while size > 1:
+        low += size // 2 * (rising[low + size // 2 - 1] < limit)
+        size -= size // 2
+    return low + int(rising[low] < limit)
+
+
+@compiled_exactly
+def _arrange(
+    points: Pair, traits: Pair, looks: Pair, scale: float, reach: float
+) -> tuple[Floats, Floats, Floats, Indices, Indices, Indices]:
+    """A row for each moving point and a column for each fixed one, in their order along their long axis.
+
+    Moving point m is paired with the columns from starts[m], and its pairs are offsets[m] to offsets[m + 1].
+    """
+    moving, fixed = points
+    left, right, top, bottom = fixed[:, 0].min(), fixed[:, 0].max(), fixed[:, 1].min(), fixed[:, 1].max()
+    centre, axis = np.array([(left + right) / 2, (top + bottom) / 2]), 1 if bottom - top > right - left else 0
+    order = np.argsort(fixed[:, axis], kind="mergesort")
+    along = fixed[:, axis][order]
+
+    starts, offsets = np.zeros(len(moving), np.int64), np.zeros(len(moving) + 1, np.int64)
+    for m in range(len(moving)):
+        starts[m] = _count_below(along, moving[m, axis] - reach)
+        offsets[m + 1] = offsets[m] + _count_below(along, moving[m, axis] + reach) - starts[m]
+
+    squared, count = 2 + traits[0].shape[1], looks[0].shape[1]
+    width = squared + count + -count % 4  # The loop takes four looks at a time.
+    mine, theirs = np.zeros((len(moving), width), np.float32), np.zeros((width, len(fixed)), np.float32)
+    (my_traits, their_traits), (my_looks, their_looks) = traits, looks
+    for m in range(len(moving)):
+        mine[m, 0], mine[m, 1] = (moving[m, 0] - centre[0]) * scale, (moving[m, 1] - centre[1]) * scale
+        for k in range(squared - 2):
+            mine[m, 2 + k] = my_traits[m, k]
+        row, own = mine[m, squared:], my_looks[m]
+        for k in range(count):
+            row[k] = own[k]
+    for place, n in enumerate(order):
+        theirs[0, place], theirs[1, place] = (fixed[n, 0] - centre[0]) * scale, (fixed[n, 1] - centre[1]) * scale
+    for k in range(2, squared + count):
+        row, column = theirs[k], their_traits[:, k - 2] if k < squared else their_looks[:, k - squared]
+        for place in range(len(order)):
+            row[place] = column[np.uintp(order[place])]
+    return mine, theirs, centre, order, starts, offsets
 
 
 @compiled

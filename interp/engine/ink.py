@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.engine.arrays import Indices, Mask, Pixels, compiled, packed
+from animestudio.compiling import compiled
+from interp.engine.arrays import Indices, Mask, Pixels, packed
 from interp.engine.matting import darkness
 
 WIDEST_STROKE = 5

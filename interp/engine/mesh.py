@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from interp.engine.arrays import Floats, Indices, as_complex, compiled, lengths
+from animestudio.compiling import compiled
+from interp.engine.arrays import Floats, Indices, as_complex, lengths
 
 
 class Spots(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, Mask, lengths
+from interp.engine.arrays import Floats, Indices, Mask, both_keys, lengths
 from interp.engine.contours import NEAR_LOOKS, Contours
 from interp.engine.drawing import Drawing
 from interp.engine.likeness import UNLIKE
@@ -33,33 +33,26 @@ def cut_parts(
     sheets: tuple[Sheet, Sheet], regions: Sequence[Sequence[Mask]], depths: Sequence[float], matched: Sequence[Floats]
 ) -> tuple[Sheet, Sheet]:
     """Cut both sheets. `regions[side][k]` is part k + 1 in the study, and `matched` is each uncut sheet's match."""
-    owners = [_owners(sheet.drawing, side) for sheet, side in zip(sheets, regions, strict=True)]
-    numbers = [set(np.unique(side).tolist()) for side in owners]
+    owners = both_keys(lambda side: _owners(sheets[side].drawing, regions[side]))
+    numbers = [set(_numbers_in(side)) for side in owners]
     paired = sorted(numbers[0] & numbers[1] - {BODY})
     depth = [0, *depths]
     fronts = [_with_ink(side, depth) for side in owners]
     of_points = [sheet.drawing.read(side, sheet.contours.points) for sheet, side in zip(sheets, fronts, strict=True)]
     contours = [_named(sheets[side], owners[side], of_points[side], paired) for side in (0, 1)]
 
-    def slips(number: int) -> list[Floats]:
-        own = [contours[side].pick(of_points[side] == number) for side in (0, 1)]
-        if min(len(each.points) for each in own) < 4:
-            return []
-        return [
-            _slip(sheets[k].mesh, matched[k], own[k], own[1 - k], sheets[1 - k].drawing, owners[1 - k] == number)
-            for k in (0, 1)
-        ]
+    def take_apart(side: int) -> tuple[list[Piece], dict[int, list[tuple[int, int, int]]]]:
+        sheet, other, slips = sheets[side], sheets[1 - side], {}
+        for number in paired:
+            mine, theirs = (contours[k].pick(of_points[k] == number) for k in (side, 1 - side))
+            if min(len(mine.points), len(theirs.points)) >= 4:
+                there = owners[1 - side] == number
+                slips[number] = _slip(sheet.mesh, matched[side], mine, theirs, other.drawing, there)
+        own = _pieces(sheet, owners[side], sorted(numbers[side], key=lambda n: (depth[n], n)))
+        parts = (piece for piece in own if piece.number != BODY)
+        return own, {part.number: _joints(sheet, owners[side], own, part, slips.get(part.number)) for part in parts}
 
-    slip = {number: slips(number) for number in paired}
-    pieces = [_pieces(sheets[k], owners[k], sorted(numbers[k], key=lambda n: (depth[n], n))) for k in (0, 1)]
-    joints = [
-        {
-            piece.number: _joints(sheets[k], owners[k], pieces[k], piece, (slip.get(piece.number) or (None, None))[k])
-            for piece in pieces[k]
-            if piece.number != BODY
-        }
-        for k in (0, 1)
-    ]
+    pieces, joints = zip(*both_keys(take_apart), strict=True)
 
     def cut(side: int) -> Sheet:
         sheet = sheets[side]
@@ -76,7 +69,11 @@ def cut_parts(
         )
         return replace(bare, spots=bare.locate(bare.contours.points))
 
-    return cut(0), cut(1)
+    return both_keys(cut)
+
+
+def _numbers_in(owners: Indices) -> list[int]:
+    return [number for number in range(owners.max() + 1) if (owners == number).any()]
 
 
 def _named(sheet: Sheet, owners: Indices, of_points: Indices, paired: list[int]) -> Contours:
@@ -98,7 +95,7 @@ def _owners(drawing: Drawing, regions: Sequence[Mask]) -> Indices:
         owners[region > 0] = number
     # Crumbs, such as the tip of a line, go with what they touch.
     solid = np.zeros_like(owners)
-    for number in np.unique(owners):
+    for number in _numbers_in(owners):
         blobs, areas = blobs_of(drawing.figure & (owners == number), 4)
         solid |= (areas >= SMALLEST)[blobs]
     return owners.ravel().take(nearest_of(solid if solid.any() else drawing.figure)[1])
@@ -107,7 +104,7 @@ def _owners(drawing: Drawing, regions: Sequence[Mask]) -> Indices:
 def _with_ink(owners: Indices, depth: Sequence[float]) -> Indices:
     """The line between two parts belongs to the one in front."""
     inked = owners.copy()
-    for number in sorted(np.unique(owners), key=lambda number: (depth[number], number)):
+    for number in sorted(_numbers_in(owners), key=lambda number: (depth[number], number)):
         inked[grown((owners == number).view(np.uint8), INK_REACH) > 0] = number
     return inked
 

@@ -66,7 +66,7 @@ def place_islands(sheets: tuple[Sheet, Sheet], still: tuple[Mask, Mask], pins: F
         if not len(joining) and (a in pinned[0] or b in pinned[1]):
             continue
         own = best_placing(first, last, joining, anchored=bool(held[0][a]))
-        along = _judged(placings[0][a], _few(first), _few(last))
+        along = _judged(placings[0][a], _few(first), _few(last), _radius(_few(last)))
         travel = np.linalg.norm(along(first.points).mean(0) - last.points.mean(0)) / _radius(sheets[0].contours)
         if len(joining):
             offers.append((-1.0, a, b, own))
@@ -120,18 +120,22 @@ def best_placing(
     centres = [complex(*contours.points.mean(0)) for contours in (first, last)]
     scale = float(np.clip(_radius(last) / _radius(first), 0.2, 5))
     first, last = _few(first), _few(last)
-    stay = _judged(STAY, first, last)
-    starts = (Placing(turn, centres[1] - turn * centres[0]) for turn in scale * np.exp(1j * TURNS))
-    tries = [_settle(start, first, last, pins, (0.5, 0.35, 0.25), overlay) for start in starts]
+    radius = _radius(last)
+    stay = _judged(STAY, first, last, radius)
+
+    def settled(placing: Placing, widths: tuple[float, ...], draw: Draw) -> Placing:
+        return _judged(
+            _settle(placing, first, last, pins, [radius * each for each in widths], draw), first, last, radius
+        )
 
     def doubted(placing: Placing) -> float:
-        missed = np.linalg.norm(placing(pins[:, 0]) - pins[:, 1], axis=1).sum() / max(len(pins), 1) / _radius(last)
+        missed = np.linalg.norm(placing(pins[:, 0]) - pins[:, 1], axis=1).sum() / max(len(pins), 1) / radius
         return float(placing.misfit + TURNING_DOUBT * abs(np.angle(placing.turn)) + heed * missed)
 
+    starts = (Placing(turn, centres[1] - turn * centres[0]) for turn in scale * np.exp(1j * TURNS))
+    tries = [settled(start, (0.5, 0.35, 0.25), overlay) for start in starts]
     finalists = [tries[0], *sorted(tries[1:], key=doubted)[:2]]
-    best = min(
-        (_settle(placing, first, last, pins, (0.25, 0.18, 0.12, 0.1), attract) for placing in finalists), key=doubted
-    )
+    best = min((settled(placing, (0.25, 0.18, 0.12, 0.1), attract) for placing in finalists), key=doubted)
     # A ball that spins on the spot keeps its outline, which is no reason to hold it.
     if anchored and not (abs(np.angle(best.turn)) > 0.15 and best.misfit + SPINNING_DOUBT < stay.misfit):
         return stay
@@ -139,20 +143,22 @@ def best_placing(
 
 
 def _settle(
-    placing: Placing, first: Contours, last: Contours, pins: Floats, widths: tuple[float, ...], draw: Draw
+    placing: Placing, first: Contours, last: Contours, pins: Floats, sigmas: list[float], draw: Draw
 ) -> Placing:
-    """Rigid CPD, with `widths` as shares of the figure's radius."""
-    sources = as_complex(np.concatenate([first.points, pins[:, 0]]))
-    for width in widths:
-        pull = draw(placing.of(first), last, width * _radius(last))
-        goals = as_complex(np.concatenate([pull.goal, pins[:, 1]]))
-        weights = np.r_[pull.mass + 1e-6, np.full(len(pins), 0.01 * len(pull.mass))]
-        source, goal = np.average(sources, weights=weights), np.average(goals, weights=weights)
+    """Rigid CPD."""
+    count = len(first.points)
+    sources, goals = (as_complex(np.concatenate([first.points, pins[:, side]])) for side in (0, 1))
+    weights = np.full(len(sources), 0.01 * count)
+    for sigma in sigmas:
+        pull = draw(placing.of(first), last, sigma)
+        goals[:count], weights[:count] = as_complex(pull.goal), pull.mass + 1e-6
+        total = weights.sum(dtype=complex)
+        source, goal = (sources * weights).sum() / total, (goals * weights).sum() / total
         turn = abs(placing.turn) * np.exp(1j * np.angle(weights @ ((goals - goal) * (sources - source).conj())))
         placing = Placing(turn, goal - turn * source)
-    return _judged(placing, first, last)
+    return placing
 
 
-def _judged(placing: Placing, first: Contours, last: Contours) -> Placing:
-    found = 1 - misfit(placing.of(first), last, 0.12 * _radius(last), outlier=0.15)
+def _judged(placing: Placing, first: Contours, last: Contours, radius: float) -> Placing:
+    found = 1 - misfit(placing.of(first), last, 0.12 * radius, outlier=0.15)
     return placing._replace(misfit=-float(np.log(found + 1e-3)))

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, compiled
+from animestudio.compiling import compiled
+from interp.engine.arrays import Floats, Indices
 
 # Signed and 64 bits wide inside these loops, since Numba makes floats of mixed signed and unsigned integers.
 Colour = Any

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from interp.engine.arrays import Floats, Indices, Mask, compiled
+from animestudio.compiling import compiled
+from interp.engine.arrays import Floats, Indices, Mask
 
 
 class Sieve:

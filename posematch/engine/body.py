@@ -93,8 +93,12 @@ class Body:
         shares = known * self._by_group(self.kinds[:, 0] * self.kinds[:, 3]) / self._by_group(self.kinds[:, 3] > 0)
         return np.asarray(np.maximum((ratios * shares).sum(-1) / shares.sum(-1), 1e-12))
 
+    @cached_property
+    def _members(self) -> Floats:
+        return np.asarray(np.eye(len(self.builds))[self.groups])
+
     def _by_group(self, values: Floats | Flags) -> Floats:
-        return np.asarray(values @ np.eye(len(self.builds))[self.groups])
+        return np.asarray(values @ self._members)
 
     def _ratios(self, bones: Shapes, trust: Floats) -> tuple[Floats, Floats]:
         """Each group's length over the usual one, and how much of the group was placed, from 0 to 1."""
@@ -151,6 +155,8 @@ class Body:
 
 def distinct(rows: Flags) -> tuple[Flags, Indices]:
     """The different rows, and which each row is. Ten times as fast as `np.unique` along an axis."""
+    if (rows == rows[:1]).all():
+        return rows[:1], np.zeros(len(rows), np.intp)
     packed = np.ascontiguousarray(np.packbits(rows, axis=1))
     _, firsts, kinds = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True)
     return rows[firsts], kinds

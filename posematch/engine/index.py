@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from posematch.engine import scoring
 from posematch.engine.body import body_of
 from posematch.engine.ranking import Query, planes
+from posematch.engine.scanning import scan
 from posematch.engine.skeletons import (
     Flags,
     Floats,
@@ -166,7 +166,10 @@ class PoseIndex:
         query.shape[query.points] += shift * _MOST_SHIFT / max(float(shift.std()), _MOST_SHIFT)
         usual = self._nearest(1, query, self.body.in_usual_build(query.shape, query.lengths), allowed, count)
         both = np.column_stack([drawn[: len(usual)], usual[: len(drawn)]]).ravel()
-        firsts = np.sort(np.unique(both, return_index=True)[1])
+        places, earliest = np.arange(len(both)), np.empty(self._count, np.intp)
+        earliest[both] = len(both)
+        np.minimum.at(earliest, both, places)
+        firsts = np.flatnonzero(earliest[both] == places)
         return both[firsts], firsts // 2
 
     def _nearest(self, space: int, query: Query, shape: Shapes, allowed: Flags, count: int) -> Indices:
@@ -178,7 +181,7 @@ class PoseIndex:
         weights = np.minimum(1 / spreads, 2 / np.median(spreads))
         own = centred(shape[query.points], weights)
         likeness = np.empty(self._count, np.float32)
-        scoring.scan(self._planes[space], query.points, weights.astype(np.float32), planes(own), query.turn, likeness)
+        scan(self._planes[space], query.points, weights.astype(np.float32), planes(own), query.turn, likeness)
         if not allowed.all():
             likeness[~allowed] = -np.inf
         rows = _largest(likeness, count)

@@ -52,24 +52,26 @@ class Query:
         patterns, kinds = distinct(placed[:, self.points])
         covariances = self.covariance() + 1e4 * ~patterns[:, :, None] * np.eye(len(self.points))
         precisions = self._moves.T @ np.linalg.solve(covariances, self._moves[None])
-        firsts, seconds = np.flatnonzero(self._main)[np.array(np.triu_indices(int(self._main.sum()), 1))]
+        main = np.flatnonzero(self._main)
+        firsts, seconds = main[np.array(np.nonzero(main[:, None] < main))]
         shared = patterns * self.weights
         used, groups = np.unique(body.groups[self._bones], return_inverse=True)
-        builds, bones = body.builds[np.ix_(used, used)], body.bones[self._bones].T
+        builds, bones = body.builds[np.ix_(used, used)], body.bones[self._bones]
         # Another build explains too much where joints are skipped, so there it costs more. Fewer parts cost less.
         build_cost = (
             scoring.OTHER_BUILD * self._sparseness * min(len(used) / 8, 1) + 0.67 * np.linalg.slogdet(builds)[1]
         )
-        costs = scoring.score(
-            planes(self.shape @ bones),
-            planes(shapes @ bones.astype(shapes.dtype)),
-            kinds,
+        order, costs = np.argsort(kinds), np.empty(len(kinds))
+        costs[order] = scoring.score(
+            planes(bones @ self.shape[:, None]),
+            planes(bones.astype(shapes.dtype) @ shapes[order].T),
+            np.bincount(kinds).cumsum(),
             precisions.astype(np.float32),
             np.ascontiguousarray(np.minimum(shared[:, firsts], shared[:, seconds]), np.float32),
-            np.ascontiguousarray((self._moves[firsts] - self._moves[seconds]).T, np.float32),
+            np.ascontiguousarray(self._moves[firsts] - self._moves[seconds], np.float32),
             self._firmness.astype(np.float32),
             groups,
-            np.linalg.inv(builds),
+            np.ascontiguousarray(np.linalg.inv(builds), np.float32),
             build_cost,
             self.turn,
         )

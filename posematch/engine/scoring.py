@@ -1,197 +1,213 @@
-"""The compiled loops of a search. `ranking.py` says what they mean. Rows of two are x and then y."""
+"""The compiled loops that score poses. `ranking.py` says what they mean. Rows of two are x and then y.
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+The last axis of an array runs over poses, so that each innermost loop scores many at once. Loops stand for
+whole-array expressions too, which would double the time that the first search waits for the compiler.
+"""
 
-import numba
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
+from animestudio.compiling import compiled
+
 Array = NDArray[Any]
-Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 OTHER_BUILD = 12.0  # The cost of supposing that two figures are built differently.
 _SIZE_SPREAD = 0.45
 _SOFT = 0.1  # Points nearer than this have no clear direction from each other.
-_BLOCK = 512
+_LANES = 128  # poses that are scored together
 
 
-def _compiled(loop: Loop) -> Loop:
-    return cast("Loop", numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(loop))
+@compiled
+def _zeros(rows: int, count: int) -> Array:
+    return np.zeros((rows, count), np.float32)
 
 
-@_compiled
-def scan(planes: Array, points: Array, weights: Array, query: Array, turn: bool, likeness: Array) -> None:
-    """The signed square of the weighted cosine between a centred query and each of (points, 2, poses) int8."""
-    sums = np.empty((5, _BLOCK), np.float32)
-    total = np.float32(weights.sum())
-    for start in range(0, len(likeness), _BLOCK):
-        count = min(_BLOCK, len(likeness) - start)
-        sums[:] = 0
-        mid_x, mid_y, energy, along, across = sums[0], sums[1], sums[2], sums[3], sums[4]
-        for place in range(len(points)):
-            xs, ys = planes[points[place], 0, start:], planes[points[place], 1, start:]
-            w, qx, qy = weights[place], weights[place] * query[0, place], weights[place] * query[1, place]
-            for pose in range(count):
-                x, y = np.float32(xs[pose]), np.float32(ys[pose])
-                mid_x[pose] += w * x
-                mid_y[pose] += w * y
-                energy[pose] += w * (x * x + y * y)
-                along[pose] += qx * x + qy * y
-            for pose in range(count if turn else 0):
-                across[pose] += qy * np.float32(xs[pose]) - qx * np.float32(ys[pose])
-        out = likeness[start:]
-        for pose in range(count):
-            x, y, shared = mid_x[pose], mid_y[pose], along[pose]
-            spread = abs(energy[pose] - (x * x + y * y) / total) + np.float32(1)
-            out[pose] = (shared * (shared if turn else abs(shared)) + across[pose] * across[pose]) / spread
+@compiled
+def _times(matrix: Array, vectors: Array) -> Array:
+    rows, _, count = vectors.shape
+    return np.dot(matrix, vectors.reshape(rows, 2 * count)).reshape(len(matrix), 2, count)
 
 
-@_compiled
-def _times(matrix: Array, vectors: Array, out: Array) -> None:
-    for i in range(matrix.shape[0]):
-        x = y = np.float32(0)
-        for j in range(matrix.shape[1]):
-            x += matrix[i, j] * vectors[0, j]
-            y += matrix[i, j] * vectors[1, j]
-        out[0, i], out[1, i] = x, y
+@compiled
+def _gaps(query: Array, fitted: Array) -> Array:
+    gaps = np.empty(fitted.shape, np.float32)
+    for i in range(len(query)):
+        x, y = query[i, 0, 0], query[i, 1, 0]
+        for n in range(fitted.shape[2]):
+            gaps[i, 0, n], gaps[i, 1, n] = x - fitted[i, 0, n], y - fitted[i, 1, n]
+    return gaps
 
 
-@_compiled
-def _misfit(query: Array, fitted: Array, precision: Array, firmness: Array, gaps: Array, pull: Array) -> float:
+@compiled
+def _misfit(query: Array, fitted: Array, precision: Array, firmness: Array) -> Array:
     """The squared Mahalanobis distance, after each bone has swung as far as pays at a linear cost."""
+    count, gaps = fitted.shape[2], _gaps(query, fitted)
+    pull, work = _times(precision, gaps), _zeros(3, count)
+    swing_x, swing_y, costs = work[0], work[1], work[2]
     for i in range(len(firmness)):
-        gaps[0, i], gaps[1, i] = query[0, i] - fitted[0, i], query[1, i] - fitted[1, i]
-    _times(precision, gaps, pull)
-    cost = 0.0
+        firm, give = firmness[i], np.float32(1) / (precision[i, i] + np.float32(1e-3))
+        for n in range(count):
+            x, y = pull[i, 0, n], pull[i, 1, n]
+            force = max(np.sqrt(x * x + y * y), firm, np.float32(1e-9))
+            swung = (force - firm) * give
+            swing_x[n], swing_y[n] = x * swung / force, y * swung / force
+            costs[n] += (firm + firm) * swung
+        for n in range(count):
+            gaps[i, 0, n] -= swing_x[n]
+            gaps[i, 1, n] -= swing_y[n]
+        for j in range(len(firmness)):
+            tie = precision[i, j]
+            for n in range(count):
+                pull[j, 0, n] -= tie * swing_x[n]
+                pull[j, 1, n] -= tie * swing_y[n]
     for i in range(len(firmness)):
-        force = np.sqrt(pull[0, i] ** 2 + pull[1, i] ** 2)
-        if force > firmness[i]:
-            swung = (force - firmness[i]) / (precision[i, i] + np.float32(1e-3))
-            x, y = pull[0, i] * swung / force, pull[1, i] * swung / force
-            cost += 2 * firmness[i] * swung
-            gaps[0, i] -= x
-            gaps[1, i] -= y
-            for j in range(len(firmness)):
-                pull[0, j] -= precision[i, j] * x
-                pull[1, j] -= precision[i, j] * y
-    for i in range(len(firmness)):
-        cost += pull[0, i] * gaps[0, i] + pull[1, i] * gaps[1, i]
-    return cost
+        for n in range(count):
+            costs[n] += pull[i, 0, n] * gaps[i, 0, n] + pull[i, 1, n] * gaps[i, 1, n]
+    return costs
 
 
-@_compiled
-def directions(bones: Array, spans: Array, out: Array) -> None:
-    """From each main point to each other. `spans` is (bones, pairs)."""
-    xs, ys = out[0], out[1]
-    out[:] = 0
-    for bone in range(spans.shape[0]):
-        x, y, span = bones[0, bone], bones[1, bone], spans[bone]
-        for pair in range(len(span)):
-            xs[pair] += span[pair] * x
-            ys[pair] += span[pair] * y
-    for pair in range(len(xs)):
-        shrink = np.float32(1) / np.sqrt(xs[pair] * xs[pair] + ys[pair] * ys[pair] + np.float32(_SOFT**2))
-        xs[pair] *= shrink
-        ys[pair] *= shrink
-
-
-@_compiled
-def _astray(bones: Array, spans: Array, wanted: Array, weights: Array, work: Array) -> float:
-    directions(bones, spans, work)
-    total = np.float32(0)
+@compiled
+def _astray(wanted: Array, found: Array, weights: Array) -> Array:
+    """How far the directions from each main point to each other are from the query's."""
+    totals, soft = _zeros(1, found.shape[2])[0], np.float32(_SOFT**2)
     for pair in range(len(weights)):
-        x, y = work[0, pair] - wanted[0, pair], work[1, pair] - wanted[1, pair]
-        total += weights[pair] * np.sqrt(x * x + y * y)
-    return float(total)
+        x, y = wanted[pair, 0, 0], wanted[pair, 1, 0]
+        length = np.sqrt(x * x + y * y + soft)
+        wanted_x, wanted_y, weight = x / length, y / length, weights[pair]
+        for n in range(len(totals)):
+            x, y = found[pair, 0, n], found[pair, 1, n]
+            shrink = np.float32(1) / np.sqrt(x * x + y * y + soft)
+            x, y = x * shrink - wanted_x, y * shrink - wanted_y
+            totals[n] += weight * np.sqrt(x * x + y * y)
+    return totals
 
 
-@_compiled
-def _solve(system: Array, right: Array) -> float:
-    """Solve a positive definite system in place, and return its determinant's logarithm."""
-    product = 1.0
-    for i in range(len(right)):
-        product *= system[i, i]
-        for j in range(i + 1, len(right)):
-            factor = system[i, j] / system[i, i]
-            right[j] -= factor * right[i]
-            for k in range(j, len(right)):
-                system[j, k] -= factor * system[i, k]
-    for i in range(len(right) - 1, -1, -1):
-        for j in range(i + 1, len(right)):
-            right[i] -= system[i, j] * right[j]
-        right[i] /= system[i, i]
-    return float(np.log(max(product, 1e-300)))
+@compiled
+def _solve(system: Array, right: Array) -> None:
+    """Solve positive definite systems in place, from their upper halves. The pivots are left on the diagonals."""
+    size, count = right.shape
+    factors = _zeros(1, count)[0]
+    for i in range(size):
+        for j in range(i + 1, size):
+            for n in range(count):
+                factors[n] = system[i, j, n] / system[i, i, n]
+                right[j, n] -= factors[n] * right[i, n]
+            for k in range(j, size):
+                for n in range(count):
+                    system[j, k, n] -= factors[n] * system[i, k, n]
+    for i in range(size - 1, -1, -1):
+        for j in range(i + 1, size):
+            for n in range(count):
+                right[i, n] -= system[i, j, n] * right[j, n]
+        for n in range(count):
+            right[i, n] /= system[i, i, n]
 
 
-@_compiled
-def _rebuild(
-    query: Array, bones: Array, precision: Array, groups: Array, builds: Array, fitted: Array, work: Array
-) -> float:
-    """Give `bones` the query's build, in `fitted`, by one Gauss-Newton step. Returns how unlikely that build is."""
-    count = len(builds)
-    system, logs, step, ratios = work[:count], work[count], work[count + 1], work[count + 2]
-    logs[:] = 0.05**2
-    ratios[:] = 0.05**2
-    for i, group in enumerate(groups):
-        logs[group] += query[0, i] ** 2 + query[1, i] ** 2
-        ratios[group] += bones[0, i] ** 2 + bones[1, i] ** 2
-    for group in range(count):
-        ratios[group] = np.sqrt(logs[group] / ratios[group])
-        logs[group] = np.log(ratios[group])
-    _stretch(bones, groups, ratios, fitted)
-    for a in range(count):
-        step[a] = 0
-        for b in range(count):
-            system[a, b] = builds[a, b]
-            step[a] -= builds[a, b] * logs[b]
-    for i, group in enumerate(groups):
-        x, y, pull = fitted[0, i], fitted[1, i], np.float32(0)
+@compiled
+def _stretched(bones: Array, groups: Array, ratios: Array) -> Array:
+    fitted = np.empty(bones.shape, np.float32)
+    for i in range(len(groups)):
+        own = ratios[groups[i]]
+        for n in range(len(own)):
+            fitted[i, 0, n], fitted[i, 1, n] = own[n] * bones[i, 0, n], own[n] * bones[i, 1, n]
+    return fitted
+
+
+@compiled
+def _proportions(query: Array, bones: Array, groups: Array, size: int) -> tuple[Array, Array]:
+    """(groups, poses): the length of each group of bones in the query over that in the pose, and its logarithm."""
+    count, least = bones.shape[2], np.float32(0.05**2)
+    wanted, ratios, logs = _zeros(1, size)[0], _zeros(size, count), _zeros(size, count)
+    for i in range(len(groups)):
+        wanted[groups[i]] += query[i, 0, 0] * query[i, 0, 0] + query[i, 1, 0] * query[i, 1, 0]
+        found = ratios[groups[i]]
+        for n in range(count):
+            found[n] += bones[i, 0, n] * bones[i, 0, n] + bones[i, 1, n] * bones[i, 1, n]
+    for group in range(size):
+        for n in range(count):
+            ratios[group, n] = np.sqrt((wanted[group] + least) / (ratios[group, n] + least))
+        for n in range(count):
+            logs[group, n] = np.log(ratios[group, n])
+    return ratios, logs
+
+
+@compiled
+def _step(query: Array, fitted: Array, precision: Array, groups: Array, builds: Array, logs: Array) -> Array:
+    """Move `logs` by one Gauss-Newton step from the `fitted` bones. Returns its system, as `_solve` leaves it."""
+    size, count = logs.shape
+    pull, step = _times(precision, _gaps(query, fitted)), _zeros(size, count)
+    system = np.empty((size, size, count), np.float32)
+    for a in range(size):
+        for b in range(size):
+            tie = builds[a, b]
+            for n in range(count):
+                system[a, b, n] = tie
+                step[a, n] -= tie * logs[b, n]
+    for i in range(len(groups)):
+        a = groups[i]
+        for n in range(count):
+            step[a, n] += fitted[i, 0, n] * pull[i, 0, n] + fitted[i, 1, n] * pull[i, 1, n]
         for j in range(len(groups)):
-            shared = precision[i, j] * (x * fitted[0, j] + y * fitted[1, j])
-            system[group, groups[j]] += shared
-            pull += precision[i, j] * (x * query[0, j] + y * query[1, j]) - shared
-        step[group] += pull
-    cost = 0.67 * _solve(system, step)
-    for group in range(count):
-        logs[group] += min(max(step[group], -0.7), 0.7)
-        ratios[group] = np.exp(logs[group])
-    _stretch(bones, groups, ratios, fitted)
-    for a in range(count):
-        for b in range(count):
-            cost += logs[a] * builds[a, b] * logs[b]
-    return cost
+            b, tie = groups[j], precision[i, j]
+            for n in range(count if b >= a else 0):
+                system[a, b, n] += tie * (fitted[i, 0, n] * fitted[j, 0, n] + fitted[i, 1, n] * fitted[j, 1, n])
+    _solve(system, step)
+    for a in range(size):
+        for n in range(count):
+            logs[a, n] += min(max(step[a, n], np.float32(-0.7)), np.float32(0.7))
+    return system
 
 
-@_compiled
-def _stretch(bones: Array, groups: Array, ratios: Array, fitted: Array) -> None:
-    for i, group in enumerate(groups):
-        fitted[0, i], fitted[1, i] = ratios[group] * bones[0, i], ratios[group] * bones[1, i]
+@compiled
+def _rebuilt(query: Array, bones: Array, precision: Array, groups: Array, builds: Array) -> tuple[Array, Array]:
+    """`bones` in the query's build, and how unlikely that build is."""
+    size, count = len(builds), bones.shape[2]
+    ratios, logs = _proportions(query, bones, groups, size)
+    system = _step(query, _stretched(bones, groups, ratios), precision, groups, builds, logs)
+    costs, ties = _zeros(1, count)[0], np.dot(builds, logs)
+    for n in range(count):
+        determinant = 1.0
+        for a in range(size):
+            determinant *= system[a, a, n]
+            costs[n] += logs[a, n] * ties[a, n]
+            ratios[a, n] = np.exp(logs[a, n])
+        costs[n] += 0.67 * np.log(max(determinant, 1e-300))
+    return _stretched(bones, groups, ratios), costs
 
 
-@_compiled
-def _resize(query: Array, bones: Array, precision: Array, turn: bool, fitted: Array, pull: Array) -> float:
-    """Give `bones` the query's size, in `fitted`, and return how unlikely that is. `turn` turns `bones` too."""
-    _times(precision, bones, pull)
-    along = across = energy = 0.0
-    for i in range(bones.shape[1]):
-        along += pull[0, i] * query[0, i] + pull[1, i] * query[1, i]
-        across += pull[0, i] * query[1, i] - pull[1, i] * query[0, i]
-        energy += pull[0, i] * bones[0, i] + pull[1, i] * bones[1, i]
-    length = np.hypot(along, across)
-    cos, sin = (along / length, across / length) if turn and length > 0 else (1.0, 0.0)
-    scale = max((along * cos + across * sin + _SIZE_SPREAD**-2) / (energy + _SIZE_SPREAD**-2), 0.3)
-    for i in range(bones.shape[1]):
-        bones[0, i], bones[1, i] = cos * bones[0, i] - sin * bones[1, i], sin * bones[0, i] + cos * bones[1, i]
-        fitted[0, i], fitted[1, i] = scale * bones[0, i], scale * bones[1, i]
-    return float(((scale - 1) / _SIZE_SPREAD) ** 2 + np.log(1 + energy * _SIZE_SPREAD**2))
+@compiled
+def _resized(query: Array, bones: Array, precision: Array, turn: bool) -> tuple[Array, Array]:
+    """`bones` at the query's size, and how unlikely that size is. `turn` first turns `bones` themselves to fit."""
+    count, pull, fitted = bones.shape[2], _times(precision, bones), np.empty(bones.shape, np.float32)
+    work = _zeros(7, count)
+    along, across, energy, cos, sin, scales, costs = work[0], work[1], work[2], work[3], work[4], work[5], work[6]
+    for i in range(len(bones)):
+        x, y = query[i, 0, 0], query[i, 1, 0]
+        for n in range(count):
+            along[n] += pull[i, 0, n] * x + pull[i, 1, n] * y
+            across[n] += pull[i, 0, n] * y - pull[i, 1, n] * x
+            energy[n] += pull[i, 0, n] * bones[i, 0, n] + pull[i, 1, n] * bones[i, 1, n]
+    for n in range(count):
+        length = np.sqrt(along[n] * along[n] + across[n] * across[n])
+        cos[n], sin[n] = (along[n] / length, across[n] / length) if turn and length > 0 else (1.0, 0.0)
+        scale = max((along[n] * cos[n] + across[n] * sin[n] + _SIZE_SPREAD**-2) / (energy[n] + _SIZE_SPREAD**-2), 0.3)
+        scales[n], costs[n] = scale, ((scale - 1) / _SIZE_SPREAD) ** 2 + np.log(1 + energy[n] * _SIZE_SPREAD**2)
+    for i in range(len(bones)):
+        for n in range(count if turn else 0):
+            x, y = bones[i, 0, n], bones[i, 1, n]
+            bones[i, 0, n], bones[i, 1, n] = cos[n] * x - sin[n] * y, sin[n] * x + cos[n] * y
+        for n in range(count):
+            fitted[i, 0, n], fitted[i, 1, n] = scales[n] * bones[i, 0, n], scales[n] * bones[i, 1, n]
+    return fitted, costs
 
 
-@_compiled
+@compiled
 def score(
     query: Array,
     candidates: Array,
-    kinds: Array,
+    ends: Array,
     precisions: Array,
     pair_weights: Array,
     spans: Array,
@@ -201,19 +217,23 @@ def score(
     build_cost: float,
     turn: bool,
 ) -> Array:
-    """The cost of each of (candidates, 2, bones). `kinds` says which precision and pair weights each one takes."""
-    costs = np.empty(len(candidates))
-    fitted, gaps, pull = np.empty_like(query), np.empty_like(query), np.empty_like(query)
-    wanted, found = np.empty((2, spans.shape[1]), np.float32), np.empty((2, spans.shape[1]), np.float32)
-    work = np.empty((len(builds) + 3, len(builds)))
-    directions(query, spans, wanted)
-    for number in range(len(candidates)):
-        bones, precision, weights = candidates[number], precisions[kinds[number]], pair_weights[kinds[number]]
-        same = _resize(query, bones, precision, turn, fitted, pull)
-        same += _misfit(query, fitted, precision, firmness, gaps, pull)
-        same += 0.6 * _astray(fitted, spans, wanted, weights, found)
-        other = _rebuild(query, bones, precision, groups, builds, fitted, work) + build_cost
-        other += 0.9 * _misfit(query, fitted, precision, firmness, gaps, pull)
-        other += 0.47 * _astray(fitted, spans, wanted, weights, found)
-        costs[number] = min(same, other) - 2 * np.log1p(np.exp(-abs(same - other) / 2))
+    """The cost of each of (bones, 2, poses) `candidates`, for a (bones, 2, 1) `query`. `spans` is (pairs, bones).
+
+    The candidates up to each of `ends` share a precision and pair weights.
+    """
+    costs, start, wanted = np.empty(candidates.shape[2]), 0, _times(spans, query)
+    for kind in range(len(ends)):
+        precision, weights = precisions[kind], pair_weights[kind]
+        while start < ends[kind]:
+            end = min(start + _LANES, ends[kind])
+            bones = candidates[:, :, start:end].copy()
+            resized, size_costs = _resized(query, bones, precision, turn)
+            rebuilt, build_costs = _rebuilt(query, bones, precision, groups, builds)
+            misfits = _misfit(query, resized, precision, firmness), _misfit(query, rebuilt, precision, firmness)
+            astray = _astray(wanted, _times(spans, resized), weights), _astray(wanted, _times(spans, rebuilt), weights)
+            for n in range(end - start):
+                same = size_costs[n] + misfits[0][n] + 0.6 * astray[0][n]
+                other = build_cost + build_costs[n] + 0.9 * misfits[1][n] + 0.47 * astray[1][n]
+                costs[start + n] = min(same, other) - 2 * np.log1p(np.exp(-abs(same - other) / 2))
+            start = end
     return costs

@@ -1,0 +1,17 @@
+"""The engines' inner loops, compiled once and kept on disk. They release the lock, so a drag never waits for one."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+
+def compiled(loop: Loop, *, fastmath: bool = True) -> Loop:
+    return cast("Loop", numba.njit(cache=True, nogil=True, fastmath=fastmath, error_model="numpy")(loop))
+
+
+def compiled_exactly(loop: Loop) -> Loop:
+    """With every operation rounded as NumPy would round it."""
+    return compiled(loop, fastmath=False)
