@@ -1,29 +1,46 @@
 """Writing and naming files."""
 
 import os
-import tempfile
+import secrets
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 
-def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
-    """Write a file that only this user can read, so that a crash leaves either all of it or none."""
+@contextmanager
+def replacing(path: Path, mode: int = 0o666, *, sync: bool = True) -> Iterator[IO[bytes]]:
+    """A stream that becomes `path` if the block ends well, so that a crash leaves either all of the file or none.
+
+    Without `sync` it does not wait for the disk, and a power cut may leave the file empty.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, partial = tempfile.mkstemp(dir=path.parent, suffix=".partial")
+    partial = path.with_name(f"{secrets.token_hex(8)}.partial")
     try:
-        with os.fdopen(handle, "wb") as stream:
-            stream.writelines(chunks)
-            stream.flush()
-            os.fsync(handle)
-        try:
-            Path(partial).replace(path)
-        except PermissionError:
-            # Windows cannot replace a file that is being read. Those that are written twice are named by their content.
-            if not path.exists():
-                raise
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            yield stream
+            if sync:
+                stream.flush()
+                os.fsync(stream.fileno())
+        partial.replace(path)
     finally:
-        Path(partial).unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes, *, sync: bool = True) -> None:
+    with replacing(path, sync=sync) as stream:
+        stream.write(content)
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
+    """Write one of the studio's own files, which only this user can read."""
+    try:
+        with replacing(path, 0o600) as stream:
+            stream.writelines(chunks)
+    except PermissionError as error:
+        # Windows cannot replace a file that is being read. Those that are written twice are named by their content.
+        if not (error.filename2 and path.exists()):
+            raise
 
 
 def chunks_of(source: IO[bytes] | Path) -> Iterator[bytes]:

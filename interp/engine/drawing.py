@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered, on_white
 from animestudio.refusals import RefusedError
 from interp.engine.arrays import Floats, Indices, Mask, Pixels, packed
 from interp.engine.masks import blobs_of, disc, grown, shrunk
@@ -212,10 +213,8 @@ def _window(origin: Floats, unit: float, shape: tuple[int, ...]) -> tuple[tuple[
 
 def _study(pixels: Pixels, origin: Floats, unit: float, shape: tuple[int, int]) -> Pixels:
     window, origin = _window(origin, unit, shape)
-    covered = cv2.cvtColor(pixels[window], cv2.COLOR_RGBA2mRGBA)
     # Repeating the border keeps the frame's edge from looking like a contour.
-    small = _resample(covered, origin, unit, shape, cv2.BORDER_REPLICATE)
-    return cv2.add(small[..., :3], cv2.merge([255 - small[..., 3]] * 3))
+    return on_white(_resample(covered(pixels[window]), origin, unit, shape, cv2.BORDER_REPLICATE))
 
 
 def _marked(marks: Mask, origin: Floats, unit: float, shape: tuple[int, ...]) -> Mask:

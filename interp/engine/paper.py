@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered
 from interp.engine.arrays import Floats, Mask, Pixels, packed
 
 TOLERANCE = 12  # levels of 255
@@ -86,6 +87,5 @@ def _terms(places: Floats) -> Floats:
 
 
 def laid_on(pixels: Pixels, colour: Pixels) -> Pixels:
-    covered = cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)
     showing = np.outer(255 - np.arange(256), colour / 255).round().astype(np.uint8)
-    return cv2.add(covered, showing.take(pixels[..., 3], 0))
+    return cv2.add(covered(pixels), showing.take(pixels[..., 3], 0))

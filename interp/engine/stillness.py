@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered
 from interp.engine.arrays import Mask, Pixels, as_complex
 from interp.engine.sheet import BODY, Sheet
 
@@ -11,8 +12,7 @@ EVIDENCE = 5.0
 
 
 def changed_pixels(first: Pixels, last: Pixels) -> Mask:
-    a, b = (cv2.cvtColor(key, cv2.COLOR_RGBA2mRGBA) for key in (first, last))
-    same = cv2.inRange(cv2.absdiff(a, b), np.zeros(4), np.full(4, float(NOISE)))
+    same = cv2.inRange(cv2.absdiff(covered(first), covered(last)), np.zeros(4), np.full(4, float(NOISE)))
     return cv2.bitwise_not(same, same)
 
 

@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered, uncovered
 from interp.engine.arrays import Floats, Pixels, packed
 from interp.engine.ink import find_strokes
-from interp.film.view import apart, blurred, contrast, covered, differing, eased
+from interp.film.view import apart, blurred, contrast, differing, eased
 
 FINE, BROAD = 2.0, 12.0  # view pixels over which the flow is smoothed where it is trusted, and where it is not
 AROUND = 7.0  # view pixels over which trust is judged
@@ -89,7 +90,7 @@ def carried(key: Pixels, flow: Floats, *, two_valued: bool) -> Pixels:
     paint, square = covered(key), np.ones((3, 3), np.uint8)
     low, high = (_read(bound(paint, square), places, cv2.INTER_NEAREST) for bound in (cv2.erode, cv2.dilate))
     smooth = cv2.min(cv2.max(_read(paint, places, cv2.INTER_CUBIC), low), high)
-    return cv2.copyTo(cv2.cvtColor(smooth, cv2.COLOR_mRGBA2RGBA), differing(smooth, covered(nearest), 0), nearest)
+    return cv2.copyTo(uncovered(smooth), differing(smooth, covered(nearest), 0), nearest)
 
 
 def _ink_again(frame: Pixels, key: Pixels, places: Floats) -> None:

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from animestudio.archives import Limits, Member
+from animestudio.pictures.alpha import no_larger
 from animestudio.pictures.reader import MAX_SIDE, read_picture
 from animestudio.refusals import RefusedError
 from interp.engine.arrays import Pixels
-from interp.film.view import LONGEST_SIDE, covered
+from interp.film.view import LONGEST_SIDE
 
 LIMITS = Limits(files=100_000, file_bytes=2**31, total_bytes=2**37)
 MOST_FRAMES = 500_000  # in one video: nearly six hours
@@ -58,20 +58,12 @@ def clips_among(members: list[Member]) -> list[Clip]:
     return clips
 
 
-def _small(pixels: Pixels) -> Pixels:
-    height, width = pixels.shape[:2]
-    if (scale := LONGEST_SIDE / max(height, width)) >= 1:
-        return pixels
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    return cv2.cvtColor(cv2.resize(covered(pixels), size, interpolation=cv2.INTER_AREA), cv2.COLOR_mRGBA2RGBA)
-
-
 def _numbered(run: list[tuple[int, Member]]) -> Iterator[Frame]:
     # A gap in the numbers is a gap in time, unless they all go up in such steps.
     step = math.gcd(*(number - run[0][0] for number, _ in run)) or 1
     for done, (number, member) in enumerate(run, 1):
         pixels = read_picture(io.BytesIO(member.read()), str(member.path))
-        yield Frame(number / step * FRAME, _small(pixels), done / len(run))
+        yield Frame(number / step * FRAME, no_larger(pixels, LONGEST_SIDE), done / len(run))
 
 
 def _video(member: Member) -> Iterator[Frame]:
@@ -87,6 +79,6 @@ def _video(member: Member) -> Iterator[Frame]:
                     raise FootageError(f"{name} has more than {MOST_FRAMES:,} frames, or {MAX_SIDE:,} px a side.")
                 pixels = np.ascontiguousarray(frame.to_ndarray(format="rgba"))
                 time = number * FRAME if frame.pts is None else frame.time
-                yield Frame(time, _small(pixels), stream.tell() / member.size)
+                yield Frame(time, no_larger(pixels, LONGEST_SIDE), stream.tell() / member.size)
     except av.FFmpegError:
         raise FootageError(f"{name} is damaged, or is not an MP4, MOV, MKV, WebM, AVI or GIF video.") from None

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from animestudio.pictures.alpha import fitted_size, resized
 from animestudio.pictures.reader import PictureError, read_picture
 from interp.engine.arrays import Floats, Indices, Mask, Pixels
 
@@ -85,12 +86,10 @@ def clip_art(path: Path) -> Pixels | None:
     x, y, width, height = cv2.boundingRect(np.ascontiguousarray(art[..., 3]))
     if max(width, height) < 100:
         return None
-    size = [max(1, round(side * 236 / max(width, height))) for side in (width, height)]
+    size = fitted_size(width, height, 236)
     left, top = ((256 - side) // 2 for side in size)
     page = np.zeros((256, 256, 4), np.uint8)
-    covered = cv2.cvtColor(art[y : y + height, x : x + width], cv2.COLOR_RGBA2mRGBA)
-    page[top : top + size[1], left : left + size[0]] = cv2.resize(covered, size, interpolation=cv2.INTER_AREA)
-    page = np.asarray(cv2.cvtColor(page, cv2.COLOR_mRGBA2RGBA))
+    page[top : top + size[1], left : left + size[0]] = resized(art[y : y + height, x : x + width], size)
     inside = (page[..., 3] > 127).astype(np.uint8)
     if art[..., 3].min() == 255:  # On white paper: the figure is what its marks enclose.
         marks = inside & (page[..., :3].min(2) < 240)

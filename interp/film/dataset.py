@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from animestudio.archives import Source, open_members
+from animestudio.files import write_whole
 from interp.film.clips import LIMITS, Clip, FootageError, Frame, clips_among
 from interp.film.examples import Example
 from interp.film.triplets import Sorter
-from interp.film.weights import write_whole
 
 MOST_TRIPLETS = 4000
 HELD_SHARE = 0.15

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from animestudio.files import write_whole
+from animestudio.pictures.alpha import covered, on_white
 from interp.engine.arrays import Pixels
 from interp.engine.keys import make_sheets
 from interp.engine.motion import Motion
-from interp.film.view import covered, on_white
-from interp.film.weights import write_whole
 
 
 class Example(NamedTuple):

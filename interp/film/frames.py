@@ -11,27 +11,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered, on_white
 from interp.engine.arrays import Floats, Mask, Pixels, both_keys
 from interp.engine.motion import DIRECT, Anchor, Course, Motion, Pose
 from interp.film.carrying import carried, pulled, steadied
 from interp.film.holding import hold_still
 from interp.film.joining import blended, patched
 from interp.film.methods import Method, method_for, style_of
-from interp.film.view import (
-    FIGURE_PIXELS,
-    MOST_PIXELS,
-    View,
-    contrast,
-    covered,
-    differing,
-    distance_to,
-    eased,
-    on_white,
-    view_around,
-)
+from interp.film.view import FIGURE_PIXELS, MOST_PIXELS, View, contrast, differing, distance_to, eased, view_around
 from interp.film.weights import BUNDLED
 
-SCENE_PASSES = 2  # The mesh leaves more undone in a scene, and each pass starts where the last one left the keys.
 REACH = 18  # view pixels from a disagreement, beyond which nothing moves
 FEATHER = 8  # view pixels over which motion fades, inside a painted area's edge and beside what is still
 SLIDE = 3
@@ -119,15 +108,17 @@ def _look(motion: Motion, bent: tuple[Pixels, Pixels], poses: Poses, model: Path
     if view is None:
         return None
 
-    from interp.film.inference import guess
+    from interp.film.inference import guess, guess_flows
 
     keys = list(both_keys(lambda side: view.of(bent[side])))
     freedom, t = _freedom(motion, view, keys[0], differs, area), poses.first.t
-    picture, flows = guess(model, keys[0], keys[1], t)
-    for _ in range(SCENE_PASSES - 1 if scene else 0):
-        flows = steadied(keys, flows, freedom)
+    if scene:
+        # The mesh leaves more undone in a scene, so a second pass starts where the first leaves the keys.
+        flows = steadied(keys, guess_flows(model, keys[0], keys[1], t), freedom)
         picture, rest = guess(model, pulled(keys[0], flows[0]), pulled(keys[1], flows[1]), t)
         flows = rest + np.stack([pulled(flows[side], rest[side]) for side in (0, 1)])
+    else:
+        picture, flows = guess(model, keys[0], keys[1], t)
     return Seen(view, picture, steadied(keys, flows, freedom), freedom)
 
 

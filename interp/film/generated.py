@@ -14,13 +14,13 @@ from torch import Tensor
 from animestudio.character import POSES, Look, Pose, draw_character
 from animestudio.character.look import Tone
 from animestudio.devices import torch_device
+from animestudio.pictures.alpha import covered
 from interp.engine.arrays import Pixels
 from interp.engine.drawing import KeysError
 from interp.film import cutouts
 from interp.film.examples import Example, bent_examples
 from interp.film.losses import Batch, batch_of
 from interp.film.puppets import Puppets
-from interp.film.view import covered
 
 CANVAS = 448
 MESHED_SHARE = 1 / 3  # of a batch. The rest are puppets left as a mesh would leave them, whose flow is known.

@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered, on_white
 from interp.engine.arrays import Pixels
 from interp.engine.masks import grown
 from interp.film.carrying import pulled
-from interp.film.view import View, covered, differing, on_white
+from interp.film.view import View, differing
 
 STUDIED = 480  # pixels on the long side
 SMALLEST = 32  # OpenCV's flow needs this many on the short one

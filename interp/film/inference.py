@@ -1,6 +1,7 @@
 """Running a model. Importing this loads Torch."""
 
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -25,16 +26,32 @@ def _ready(path: Path, _digest: str) -> tuple[Film, str, torch.dtype]:
 
 def guess(model: Path, first: Pixels, last: Pixels, t: float) -> tuple[Pixels, Floats]:
     """FILM's own frame between two (h, w, 3) keys, and (2, h, w, 2) how far from each pixel it looked in each key."""
+    with _running, torch.inference_mode():
+        network, pair = _prepared(model, first, last)
+        frame, flows = network(*pair, torch.tensor([float(t)], device=pair[0].device))
+        picture = (_cropped(frame, first)[0].clip(0, 1) * 255).round()
+        return np.ascontiguousarray(picture, np.uint8), _to_time(_cropped(flows[0], first), t)
+
+
+def guess_flows(model: Path, first: Pixels, last: Pixels, t: float) -> Floats:
+    """The second half of `guess`, in two thirds of the time."""
+    with _running, torch.inference_mode():
+        network, pair = _prepared(model, first, last)
+        return _to_time(_cropped(network.flows(*pair)[0], first), t)
+
+
+def _prepared(model: Path, first: Pixels, last: Pixels) -> tuple[Film, Sequence[torch.Tensor]]:
     height, width = first.shape[:2]
     # Repeating the border adds no line there, as zeros would around a white cel.
     keys = np.pad([first, last], [(0, 0), (0, -height % GRAIN), (0, -width % GRAIN), (0, 0)], "edge")
-    with _running, torch.inference_mode():
-        network, device, precision = _ready(model, weights.digest_of(model))
-        pair = (torch.from_numpy(keys).to(device).movedim(-1, 1) / 255).to(precision)
-        frame, flows = network(pair[:1], pair[1:], torch.tensor([float(t)], device=device))
-        frame, flow = (
-            x[..., :height, :width].movedim(1, -1).nan_to_num(0, 0, 0).cpu().numpy() for x in (frame, flows[0])
-        )
-    shares = np.array([t, 1 - t], np.float32)[:, None, None, None]
-    flow = np.ascontiguousarray(flow.clip(-max(height, width), max(height, width)) * shares)
-    return np.ascontiguousarray((frame[0].clip(0, 1) * 255).round(), np.uint8), flow
+    network, device, precision = _ready(model, weights.digest_of(model))
+    return network, (torch.from_numpy(keys).to(device).movedim(-1, 1) / 255).to(precision).chunk(2)
+
+
+def _cropped(output: torch.Tensor, key: Pixels) -> Floats:
+    return np.asarray(output[..., : key.shape[0], : key.shape[1]].movedim(1, -1).nan_to_num(0, 0, 0).cpu().numpy())
+
+
+def _to_time(flows: Floats, t: float) -> Floats:
+    furthest, shares = max(flows.shape[1:3]), np.array([t, 1 - t], np.float32)[:, None, None, None]
+    return np.ascontiguousarray(flows.clip(-furthest, furthest) * shares)

@@ -6,9 +6,10 @@
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered, on_white, uncovered
 from interp.engine.arrays import Floats, Pixels
 from interp.engine.masks import blobs_of
-from interp.film.view import View, apart, blurred, contrast, covered, differing, eased, lone_ink, on_white
+from interp.film.view import View, apart, blurred, contrast, differing, eased, lone_ink
 
 DISAGREEMENT = 0.08
 RIM = np.ones((7, 7), np.uint8)
@@ -54,4 +55,4 @@ def blended(own: Pixels, other: Pixels, view: View, guess: Pixels) -> Pixels:
     safe = 1 - eased(blurred(cv2.dilate(lone_ink(ours, theirs), RIM[:5, :5]), 4) / LONE_INK)
     weight = view.enlarged(safe * eased(4 * (CLEARLY - their_miss / (our_miss + 0.001)) + 0.5))
     mixed = cv2.blendLinear(covered(own), covered(other), 1 - weight, weight)
-    return cv2.copyTo(cv2.cvtColor(mixed, cv2.COLOR_mRGBA2RGBA), (weight > 0.01).view(np.uint8), own)
+    return cv2.copyTo(uncovered(mixed), (weight > 0.01).view(np.uint8), own)

@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from animestudio.pictures.alpha import covered, on_white
 from interp.engine.arrays import Pixels, packed
 from interp.engine.motion import Motion
-from interp.film.view import contrast, covered, differing, on_white
+from interp.film.view import contrast, differing
 
 SAMPLED = 384  # A key is judged on about this many of its rows and columns.
 PALETTE = 48

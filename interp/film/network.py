@@ -68,12 +68,19 @@ class Film(nn.Module):  # type: ignore[misc]
 
         A flow is (2N, 2, h, w), in its level's pixels and over the whole span: towards the first keys, then the last.
         """
+        images, features = self._pyramids(first, last)
+        flows = self._flows(features)
+        return self._fused(images, features, flows, torch.cat([t, 1 - t]).view(-1, 1, 1, 1)), flows
+
+    def flows(self, first: Tensor, last: Tensor) -> list[Tensor]:
+        """The same flows, without the cost of the frame."""
+        return self._flows(self._pyramids(first, last)[1])
+
+    def _pyramids(self, first: Tensor, last: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         images = [torch.cat([first, last]).contiguous(memory_format=torch.channels_last)]
         for _ in range(LEVELS - 1):
             images.append(avg_pool2d(images[-1], 2))
-        features = self._features(images)
-        flows = self._flows(features)
-        return self._fused(images, features, flows, torch.cat([t, 1 - t]).view(-1, 1, 1, 1)), flows
+        return images, self._features(images)
 
     def _features(self, images: list[Tensor]) -> list[Tensor]:
         """One encoder runs on every level, so that a small thing's large motion is found like a large thing's."""

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from interp.film.weights import write_whole
+from animestudio.files import write_whole
 
 NAME = "report.json"
 SHOWN = 4  # held triplets whose frames are kept as samples

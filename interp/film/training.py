@@ -12,6 +12,7 @@ from safetensors import safe_open
 from safetensors.torch import save as encoded
 
 from animestudio.devices import fast_precision, torch_device
+from animestudio.files import write_whole
 from interp.film import weights
 from interp.film.losses import WEIGHTS, Batch, Judge, losses_of
 from interp.film.network import Film
@@ -90,7 +91,7 @@ class Trainer:
     def save(self) -> None:
         tensors = {name: tensor.cpu().contiguous() for name, tensor in self._tensors().items()}
         run = json.dumps({"version": 1, "step": self.step, "seconds": self.seconds})
-        weights.write_whole(self.folder / CHECKPOINT, encoded(tensors, {"run": run}))
+        write_whole(self.folder / CHECKPOINT, encoded(tensors, {"run": run}))
         weights.save(self.network, self.folder / MODEL)
 
     def _resume(self) -> None:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered, on_white, uncovered
 from interp.engine.arrays import Floats, Mask, Pixels
 from interp.film.clips import FRAME, Frame
-from interp.film.view import blurred, contrast, covered, differing, distance_to, on_white, view_around
+from interp.film.view import blurred, contrast, differing, distance_to, view_around
 
 STUDIED = 384  # pixels on the long side
 CHANGE = 24  # levels of 255
@@ -117,4 +118,4 @@ def _cut_down(*drawings: Drawing) -> Pixels | None:
     view = view_around(differing(first, middle, CHANGE) | differing(middle, last, CHANGE))
     if view is None:
         return None
-    return np.stack([cv2.cvtColor(view.shrunk(x[view.window]), cv2.COLOR_mRGBA2RGBA) for x in (first, middle, last)])
+    return np.stack([uncovered(view.shrunk(x[view.window])) for x in (first, middle, last)])

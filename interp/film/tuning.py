@@ -10,6 +10,8 @@ from filelock import FileLock
 from numpy.random import Generator
 
 from animestudio.archives import Source
+from animestudio.files import write_whole
+from animestudio.pictures.alpha import covered, on_white
 from animestudio.pictures.writer import png_bytes
 from interp.engine.drawing import KeysError
 from interp.engine.keys import make_sheets
@@ -24,7 +26,6 @@ from interp.film.losses import Batch, batch_of
 from interp.film.report import SHOWN, Report, sample_path
 from interp.film.training import MODEL, Plan, Trainer
 from interp.film.triplets import lines_apart, lines_of
-from interp.film.view import covered, on_white
 
 RATE = 4e-4
 STEPS_A_TRIPLET = 50  # Beyond this a model learns its triplets by heart.
@@ -119,7 +120,7 @@ class Held:
             errors.append(float(np.abs(guess(model, early, late, 0.5)[0] / 255 - true / 255).mean()))
             views = {"after": frame} | ({} if step else {"before": frame, "first": first, "truth": truth, "last": last})
             for view, pixels in views.items() if number < SHOWN else ():
-                weights.write_whole(sample_path(self.folder, number, view), png_bytes(pixels))
+                write_whole(sample_path(self.folder, number, view), png_bytes(pixels))
         report.checks.append({"step": step, "line": fmean(lines), "l1": fmean(errors)})
         report.samples = min(SHOWN, len(self.triplets))
         report.save(self.folder)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered, on_white
 from interp.engine.arrays import Floats, Mask, Pixels
 
 MOST_PIXELS = 400**2
@@ -15,16 +16,6 @@ FIGURE_PIXELS = 320**2  # A lone figure is drawn as well from this, and sooner.
 LONGEST_SIDE = 960  # of the whole frame, so that a blink in a large picture is not seen through a microscope
 MARGIN = 20  # view pixels
 NOISE = 12  # levels of 255 that compression may change
-
-
-def covered(pixels: Pixels) -> Pixels:
-    """Straight RGBA with its colours multiplied by its alpha, in which pixels can be averaged."""
-    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)
-
-
-def on_white(multiplied: Pixels) -> Pixels:
-    clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(multiplied, 3)), cv2.COLOR_GRAY2RGB)
-    return cv2.add(cv2.cvtColor(multiplied, cv2.COLOR_RGBA2RGB), clear)
 
 
 def differing(one: Pixels, other: Pixels, noise: int = NOISE) -> Mask:

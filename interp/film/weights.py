@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from safetensors import SafetensorError, safe_open
 
+from animestudio.files import write_whole
 from animestudio.refusals import RefusedError
 
 if TYPE_CHECKING:
@@ -93,10 +94,3 @@ def save(network: Any, path: Path) -> None:
 
     tensors = {key: tensor.detach().cpu().half().contiguous() for key, tensor in network.state_dict().items()}
     write_whole(path, encoded(tensors, FORMAT))
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A process that is killed here leaves the earlier file, never half of the new one."""
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(content)
-    partial.replace(path)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from animestudio.pictures.alpha import covered, on_white
 from posematch.engine.skeletons import Flags, PoseError, Shapes
 
 Pixels = NDArray[np.uint8]
@@ -16,11 +17,6 @@ SIDE = 88  # Every figure is scaled to cover this many pixels squared, which a c
 MARGIN = 6
 _ROUGH_SIDE = 640
 _LONGEST = 5 * SIDE
-
-
-def on_white(pixels: Pixels) -> Pixels:
-    alpha = pixels[..., 3:].astype(np.float32) / 255
-    return np.asarray(pixels[..., :3] * alpha + 255.5 * (1 - alpha), np.uint8)
 
 
 def resized(pixels: Pixels, scale: float) -> Pixels:
@@ -78,7 +74,7 @@ class Cutout:
             raise PoseError("The crop holds too little of the picture.")
         crop, origin = pixels[top:bottom, left:right], complex(left, top)
         rough = min(_ROUGH_SIDE / max(crop.shape), 1)
-        colours, alpha = resized(on_white(crop), rough), resized(crop[..., 3], rough)
+        colours, alpha = resized(on_white(covered(crop)), rough), resized(crop[..., 3], rough)
         drawn = _drawn(colours, alpha)
         if drawn is None and box is None and points is not None:
             return cls.of(pixels, _around(points), points)

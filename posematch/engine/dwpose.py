@@ -8,7 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from posematch.engine.cutout import Box, Pixels, on_white
+from animestudio.pictures.alpha import covered, on_white
+from posematch.engine.cutout import Box, Pixels
 from posematch.engine.skeletons import BODY_25, COCO, VISIBLE, Floats, PoseError, Skeleton
 
 HUB_NAME, HUB_FILE = "yzd-v/DWPose", "dw-ll_ucoco_384.onnx"
@@ -40,7 +41,7 @@ class PoseNetwork:
         low, high = np.array(box[:2]), np.array(box[2:])
         scale = float((self._size / (_PADDING * (high - low))).min())
         corner = (low + high) / 2 - self._size / (2 * scale)
-        colours = on_white(pixels)
+        colours = on_white(covered(pixels))
         if scale < 1:  # Warping alone would drop thin lines.
             colours = np.asarray(cv2.resize(colours, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)
         warp = np.column_stack([np.eye(2) * max(scale, 1), -corner * scale])

@@ -1,7 +1,6 @@
 """What the whole engine shares: its error, its array types and its one file format."""
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
+from animestudio.files import write_whole
 from animestudio.refusals import RefusedError
 
 Floats = NDArray[np.floating[Any]]
@@ -27,16 +27,10 @@ class TaggingError(RefusedError):
     """With a message fit to show."""
 
 
-def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], **facts: Any) -> None:
+def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], *, sync: bool = True, **facts: Any) -> None:
     """Write a safetensors file, whole or not at all. `facts` go in its header, as JSON."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    try:
-        packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-        save_file(packed, partial, {"tagging": json.dumps({"version": VERSION, **facts})})
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    write_whole(path, save(packed, {"tagging": json.dumps({"version": VERSION, **facts})}), sync=sync)
 
 
 def load_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:

@@ -39,7 +39,7 @@ class FeatureCache:
             return None
 
     def put(self, key: str, features: Features) -> None:
-        save_arrays(self.path(key), features._asdict())
+        save_arrays(self.path(key), features._asdict(), sync=False)
 
     def patches(self, keys: Sequence[str]) -> Ints:
         found = [self.get(key) for key in keys]

@@ -4,29 +4,17 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from animestudio.pictures.alpha import covered, on_white
+from animestudio.pictures.alpha import fitted_size as fitted_size
 from tagging.engine.basics import Floats
 
 Pixels = NDArray[np.uint8]
 
 
-def fitted_size(width: int, height: int, side: int) -> tuple[int, int]:
-    scale = side / max(width, height)
-    return max(1, round(width * scale)), max(1, round(height * scale))
-
-
-def on_white(rgba: Pixels, side: int) -> Pixels:
-    """(height, width, 4) straight RGBA as RGB whose longer side is `side`."""
-    size = fitted_size(rgba.shape[1], rgba.shape[0], side)
-    method = cv2.INTER_AREA if max(rgba.shape[:2]) > side else cv2.INTER_CUBIC
-    # Multiplied by alpha first, so that whatever colour hides under transparency does not bleed in.
-    small = cv2.resize(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), size, interpolation=method)
-    paper = cv2.cvtColor(255 - small[..., 3], cv2.COLOR_GRAY2RGB)
-    return np.asarray(cv2.add(cv2.cvtColor(small, cv2.COLOR_RGBA2RGB), paper), np.uint8)
-
-
 def squared(rgba: Pixels, side: int) -> Pixels:
-    """(side, side, 3) RGB."""
-    picture = on_white(rgba, side)
+    """(side, side, 3) RGB, from straight RGBA."""
+    method = cv2.INTER_AREA if max(rgba.shape[:2]) > side else cv2.INTER_CUBIC
+    picture = on_white(cv2.resize(covered(rgba), fitted_size(rgba.shape[1], rgba.shape[0], side), interpolation=method))
     square = np.full((side, side, 3), 255, np.uint8)
     top, left = ((side - length) // 2 for length in picture.shape[:2])
     square[top : top + picture.shape[0], left : left + picture.shape[1]] = picture

@@ -1,16 +1,15 @@
 """What the two commands share. Neither needs a server or a database."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from tqdm import tqdm
 
-from animestudio.archives import ArchiveError, Member, files_under
-from tagging.engine.basics import Progress, TaggingError
+from animestudio.archives import Member, files_under
+from animestudio.management.bars import progress_bar
+from animestudio.refusals import RefusedError
+from tagging.engine.basics import Progress
 from tagging.engine.files.gathering import open_dropped
 
 
@@ -30,11 +29,14 @@ class PicturesCommand(BaseCommand):
         if not images.exists():
             raise CommandError(f"{images} does not exist.")
         try:
-            with open_dropped(files_under(images)) as (members, problems), _bar(options["verbosity"]) as progress:
+            with (
+                open_dropped(files_under(images)) as (members, problems),
+                progress_bar(options["verbosity"], "") as progress,
+            ):
                 for problem in problems:
                     self.skipped(problem)
-                summary = self.work(members, progress, **options)
-        except (TaggingError, ArchiveError) as error:
+                summary = self.work(members, lambda done, *rest: progress(round(done), *rest), **options)
+        except RefusedError as error:
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"Cannot use {error.filename or options['out']}: {error.strerror}.") from None
@@ -43,20 +45,3 @@ class PicturesCommand(BaseCommand):
 
     def skipped(self, why: str) -> None:
         self.stderr.write(f"Skipped: {why}")
-
-
-@contextmanager
-def _bar(verbosity: int) -> Iterator[Progress]:
-    shape = "{desc} {percentage:3.0f}% {bar} {remaining}"
-    with tqdm(disable=not verbosity or None, leave=False, bar_format=shape) as bar:  # None shows it on a terminal only.
-        stage = ""
-
-        def show(done: float, total: float, note: str) -> None:
-            nonlocal stage
-            if note != stage:
-                stage = note
-                bar.set_description_str(note, refresh=False)
-                bar.reset(total or 1)
-            bar.update(done - bar.n)
-
-        yield show

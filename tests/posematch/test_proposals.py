@@ -5,9 +5,10 @@ from onnx import TensorProto, helper, numpy_helper
 
 from animestudio import services
 from animestudio.jobs.models import Job
+from animestudio.pictures.alpha import covered, on_white
 from posematch import proposals
 from posematch.engine import dwpose
-from posematch.engine.cutout import Cutout, on_white
+from posematch.engine.cutout import Cutout
 from posematch.engine.proposing import Proposer, Reference
 from posematch.engine.skeletons import COCO, FIGURE, PoseError
 from posematch.figures import stored
@@ -32,7 +33,7 @@ def test_a_new_pose_of_a_known_character_is_found(proposer, name):
 def test_a_crop_picks_one_of_two_figures_on_paper_facing_the_other_way(proposer):
     pixels, pose = drawn("walk_1")
     both = np.hstack([drawn("stand")[0], pixels[:, ::-1]])
-    both = np.dstack([on_white(both), np.full(both.shape[:2], 255, np.uint8)])
+    both = np.dstack([on_white(covered(both)), np.full(both.shape[:2], 255, np.uint8)])
     found = proposer.propose(Cutout.of(both, (SIZE[0], 0, 2 * SIZE[0], SIZE[1])))
     found = found[FIGURE.twins] * [-1, 1, 1] + [2 * SIZE[0], 0, 0]
     assert share_right(found[:11], pose[:11]) > 0.8

@@ -3,12 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from tqdm import tqdm
 
-from animestudio.archives import ArchiveError, files_under
-from animestudio.pictures.reader import PictureError
+from animestudio.archives import files_under
+from animestudio.management.bars import progress_bar
+from animestudio.refusals import RefusedError
 from interp.film import weights
-from interp.film.clips import FootageError
 from interp.film.dataset import Dataset
 from interp.film.report import Report, sample_path
 
@@ -36,18 +35,16 @@ class Command(BaseCommand):
 
         from interp.film.tuning import fine_tune
 
-        hidden = True if options["verbosity"] == 0 else None  # None shows it on a terminal only.
         sources = (source for path in footage for source in files_under(path))
         judge = None if options["l1_only"] else weights.JUDGE
         try:
-            with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=hidden, leave=False) as bar:
+            with progress_bar(options["verbosity"], "%") as bar:
 
                 def progress(share: float, stage: str) -> None:
-                    bar.set_description(stage, refresh=False)
-                    bar.update(share - bar.n)
+                    bar(round(100 * share), 100, stage)
 
                 model = fine_tune(sources, out, start, progress, minutes=minutes, steps=options["steps"], judge=judge)
-        except (FootageError, ArchiveError, PictureError, weights.ModelError) as error:
+        except RefusedError as error:
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"Cannot write to {out}: {error.strerror}.") from None

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from tqdm import tqdm
 
-from animestudio.pictures.reader import PictureError, read_picture
+from animestudio.management.bars import progress_bar
+from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
+from animestudio.refusals import RefusedError
 from interp.engine.arrays import both_keys
-from interp.engine.drawing import KeysError
 from interp.engine.keys import make_sheets
 from interp.engine.matching import Matcher
 from interp.engine.motion import Motion
@@ -58,13 +58,12 @@ class Command(BaseCommand):
             raise CommandError(f"{out} already holds in-betweens. Choose another folder, or pass --overwrite.")
         asked, model = Method(options["method"]), _model(options["model"], options["method"])
 
-        hidden = True if options["verbosity"] == 0 else None  # None shows it on a terminal only.
         try:
-            with tqdm(total=len(times), desc="Matching", unit=" frames", disable=hidden, leave=False) as progress:
+            with progress_bar(options["verbosity"], " frames") as progress:
+                progress(0, len(times), "Matching")
                 sheets = make_sheets(both_keys(lambda side: read_picture(paths[side])), [path.name for path in paths])
                 motion = Motion(sheets, Matcher(options["matcher"]))
                 method = method_for(motion, asked)
-                progress.set_description("Drawing")
                 out.mkdir(parents=True, exist_ok=True)
 
                 def write(number: int) -> Path:
@@ -73,13 +72,13 @@ class Command(BaseCommand):
                     return path
 
                 with ThreadPoolExecutor(2) as pool:
-                    for path in pool.map(write, range(len(times))):
+                    for done, path in enumerate(pool.map(write, range(len(times))), 1):
                         earlier.discard(path)
-                        progress.update()
+                        progress(done, len(times), "Drawing")
             # What is left of a longer run would be taken for part of this one.
             for path in earlier:
                 path.unlink()
-        except (PictureError, KeysError, weights.ModelError) as error:
+        except RefusedError as error:
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"Cannot write to {out}: {error.strerror}.") from None

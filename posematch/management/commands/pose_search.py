@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from django.core.management import BaseCommand, CommandError
-from tqdm import tqdm
 
+from animestudio.management.bars import progress_bar
 from posematch.engine.formats import Record, read_poses
 from posematch.engine.index import PoseIndex
 from posematch.engine.skeletons import PoseError
@@ -64,15 +64,17 @@ class Command(BaseCommand):
         how = {"mirror": options["mirror"], "turn": options["ignore_rotation"], "exact": options["exact"]}
         results: dict[str, list[int | str]] = {}
         refusals = []
-        for query in tqdm(wanted, unit=" queries", disable=True if options["verbosity"] == 0 else None, leave=False):
-            results[str(query.id)] = []
-            try:
-                if not (index := indexes.get(query.skeleton.family)):
-                    raise PoseError(f"{library.name} has no usable pose with this skeleton.")
-                matches = index.search(query.skeleton, query.pose, top, **how)
-                results[str(query.id)] = [poses[match.id].id for match in matches]
-            except PoseError as error:
-                refusals.append(f"Query {query.id}: {error}")
+        with progress_bar(options["verbosity"], " queries") as progress:
+            for done, query in enumerate(wanted):
+                progress(done, len(wanted))
+                results[str(query.id)] = []
+                try:
+                    if not (index := indexes.get(query.skeleton.family)):
+                        raise PoseError(f"{library.name} has no usable pose with this skeleton.")
+                    matches = index.search(query.skeleton, query.pose, top, **how)
+                    results[str(query.id)] = [poses[match.id].id for match in matches]
+                except PoseError as error:
+                    refusals.append(f"Query {query.id}: {error}")
         if len(refusals) == len(wanted):
             raise CommandError(refusals[0])
         for refusal in refusals:

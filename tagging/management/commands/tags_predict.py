@@ -1,9 +1,11 @@
+import io
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from animestudio.archives import Member
+from animestudio.files import replacing
 from tagging.engine.basics import Progress, TaggingError
 from tagging.engine.calibration import scaled
 from tagging.engine.features import FeatureCache, Source
@@ -25,13 +27,9 @@ class Command(PicturesCommand):
         if not pictures:
             raise TaggingError(f"There are no pictures in {options['images']}.")
 
-        from animestudio.backbone import BackboneError
-        from tagging.engine.tagger import Tagger
+        from tagging.engine.tagger import Tagger  # Torch loads only once there are pictures.
 
-        try:
-            tagger = Tagger(options["model"])
-        except BackboneError as error:
-            raise TaggingError(error) from None
+        tagger = Tagger(options["model"])
         cache = FeatureCache(options["cache"], tagger.model.fingerprint) if options["cache"] else None
         sources = [found.source() if cache else Source("", found.pixels) for found in pictures]
         blocks = tagger.tag(
@@ -51,12 +49,7 @@ class Command(PicturesCommand):
             if not scored:
                 raise TaggingError("None of the pictures could be read.")
 
-        out.parent.mkdir(parents=True, exist_ok=True)
-        partial = out.with_name(f"{out.name}.partial")
-        try:
-            with partial.open("w", encoding="utf-8", newline="") as stream:
-                write_rows(stream, rows())
-            partial.replace(out)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(out) as stream:
+            write_rows(text := io.TextIOWrapper(stream, "utf-8", newline=""), rows())
+            text.detach()
         return f"Scored {scored:,} picture{'s' * (scored > 1)} on {len(tagger.model.tags)} tags, in {out}"

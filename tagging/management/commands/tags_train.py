@@ -45,19 +45,15 @@ class Command(PicturesCommand):
         lesson.check()
         out.mkdir(parents=True, exist_ok=True)
 
-        from animestudio.backbone import BackboneError  # Torch loads only once the files are known to be good.
+        # Torch loads only once the files are known to be good.
         from tagging.engine.training import Listener, Settings, train
 
         settings = Settings(options["backbone"], options["fine_tune"], epochs)
         told = Listener(progress, skip=lambda _, why: self.skipped(why))
         # Beside the model, because the temporary folder is often memory, and features take 0.25 MB a picture.
         with tempfile.TemporaryDirectory(dir=out, prefix="features-") as scratch:
-            try:
-                report = train(
-                    lesson, sources, settings, out, partial(FeatureCache, options["cache"] or Path(scratch)), told
-                ).report
-            except BackboneError as error:
-                raise TaggingError(error) from None
+            caches = partial(FeatureCache, options["cache"] or Path(scratch))
+            report = train(lesson, sources, settings, out, caches, told).report
         summary = f"Trained {len(lesson.tags)} tags on {report['taught']:,} pictures, and saved the model in {out}"
         if report["overall"]["mAP"] is None:
             return summary
