@@ -1,1 +1,1 @@
-"""Timings. Run each from the top of the checkout, as `python -m benchmarks.NAME`."""
+"""Timings, scores and trials. Run them from the top of the checkout, as `python -m benchmarks`."""

@@ -1,22 +1,21 @@
-"""The tagger's ablation and speed: `python -m benchmarks.tagging [DATA]`.
+"""The tagger's ablation, and how it does with few or missing tags.
 
 DATA holds images/, tags.csv (file, tags, split) and hierarchy.csv. Without it, the sample character is drawn.
 """
 
 import argparse
 import tempfile
-import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image
 from scipy.special import expit
 
 from animestudio.archives import files_under, open_members
-from animestudio.backbone import load_backbone, model_folder
+from animestudio.backbone import Backbone, load_backbone
+from animestudio.pictures.writer import png_bytes
 from tagging.engine import calibration, fitting, metrics
 from tagging.engine.basics import DEFAULT_BACKBONE
 from tagging.engine.features import FeatureCache
@@ -28,15 +27,14 @@ from tagging.engine.network import Parts
 from tagging.engine.ridge import fit_ridge
 from tagging.engine.tagger import Tagger
 from tagging.engine.training import Listener, Settings, Study, train
+from tagging.engine.variants import LINKS, variants
 
 
 def draw_samples(folder, count):
-    from tagging.engine.variants import LINKS, variants
-
     (folder / "images").mkdir()
     rows = ["file,tags"]
     for name, pixels, tags in variants(count):
-        Image.fromarray(pixels).save(folder / "images" / name)
+        (folder / "images" / name).write_bytes(png_bytes(pixels))
         rows.append(f"{name},{' '.join(tags)}")
     (folder / "tags.csv").write_text("\n".join(rows))
     (folder / "hierarchy.csv").write_text("\n".join(["child,parent", *map(",".join, LINKS)]))
@@ -128,78 +126,42 @@ def missing_tags(study, sources, scored, split, scratch):
     print("30% of tags missing:", metrics.figures(lesson.labels[rows][:, scored], scores[:, scored], lesson.pairs[:0]))
 
 
-def speed(lesson, sources, scored, scratch):
-    """Training from nothing and again, then tagging beside the same backbone run plainly in fp32."""
-    import transformers
-
-    for name in ("training, features included", "retraining"):
-        began = time.perf_counter()
-        outcome = train(
-            lesson, sources, Settings(), scratch / "model", partial(FeatureCache, scratch / "fresh"), Listener()
-        )
-        print(f"{name}: {time.perf_counter() - began:.0f} s for {outcome.report['taught']} pictures", flush=True)
-    tagging_speed(scratch / "model", outcome.lesson.only(outcome.lesson.splits == TEST), sources, scored, transformers)
-
-
-def tagging_speed(model, lesson, sources, scored, transformers):
-    chosen, tagger = [sources[key] for key in lesson.keys], Tagger(model)
-
-    def tag(name):
-        began = time.perf_counter()
-        found = np.vstack([block.probabilities for block in tagger.tag(chosen, None, print, lambda _: None)])
-        rate, score = (
-            len(chosen) / (time.perf_counter() - began),
-            metrics.mean_ap(lesson.labels[:, scored], found[:, scored]),
-        )
-        print(f"{name}: {rate:.1f} pictures a second, mAP {score}", flush=True)
-
-    tag("tagging")
-    plain = transformers.AutoModel.from_pretrained(model_folder(DEFAULT_BACKBONE, ["config.json"]))
-    began, timed = time.perf_counter(), chosen[:160]
-    with torch.inference_mode():
-        for start in range(0, len(timed), 8):
-            small = [
-                Image.fromarray(each.read()).convert("RGB").resize((224, 224)) for each in timed[start : start + 8]
-            ]
-            plain(torch.from_numpy(np.stack(small)).permute(0, 3, 1, 2) / 255)
-    print(f"the backbone alone, in fp32: {len(timed) / (time.perf_counter() - began):.1f} pictures a second")
-    tagger.backbone = type(tagger.backbone)(exact=True)
-    tag("tagging with the backbone in fp32")
+def precision(study, sources, scored, split, scratch):
+    """The same model, with its backbone in half precision where the machine has it, and in 32 bits."""
+    outcome = train(
+        study.lesson, sources, Settings(), scratch / "model", partial(FeatureCache, study.cache.root), Listener()
+    )
+    lesson, tagger = outcome.lesson.only(outcome.lesson.splits == split), Tagger(scratch / "model")
+    for backbone in (study.backbone, Backbone(exact=True)):
+        tagger.backbone = backbone
+        blocks = tagger.tag([sources[key] for key in lesson.keys], None, print, lambda _: None)
+        found = np.vstack([block.probabilities for block in blocks])
+        print(f"in {tagger.backbone.dtype}: mAP {metrics.mean_ap(lesson.labels[:, scored], found[:, scored])}")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(argv=None):
+    parser = argparse.ArgumentParser("python -m benchmarks tagger", description=__doc__)
+    parts = ["ablation", "few", "missing", "precision"]
     parser.add_argument("data", type=Path, nargs="?")
-    parser.add_argument("--only", nargs="+", choices=["ablation", "few", "missing", "speed"])
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--pictures", type=int, default=2400, help="how many to draw (default: %(default)s)")
     parser.add_argument("--validation", action="store_true", help="score on val, as when choosing settings")
-    parser.add_argument("--cache", type=Path, help="keep features here, for all but the timings")
-    options = parser.parse_args()
-    wanted, split = options.only or ["ablation", "few", "missing", "speed"], VAL if options.validation else TEST
+    parser.add_argument("--cache", type=Path, help="keep features here for next time")
+    options = parser.parse_args(argv)
+    split = VAL if options.validation else TEST
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         if not options.data:
-            draw_samples(scratch, 2400)
-        folder = options.data or scratch
+            draw_samples(scratch, options.pictures)
+        folder, caches = options.data or scratch, partial(FeatureCache, options.cache or scratch / "features")
         with open_members(files_under(folder / "images"), LIMITS) as members:
             lesson, sources, scored = read(folder, members)
-            if "speed" in wanted:
-                speed(lesson, sources, scored, scratch)
-            if wanted == ["speed"]:
-                return
-            study = Study(
-                lesson,
-                sources,
-                load_backbone(DEFAULT_BACKBONE),
-                options.cache or partial(FeatureCache, scratch / "fresh"),
-                Listener(),
-            )
-            if "ablation" in wanted:
+            study = Study(lesson, sources, load_backbone(DEFAULT_BACKBONE), caches, Listener())
+            if "ablation" in options.only:
                 ablate(study, scored, split, scratch)
-            if "few" in wanted:
+            if "few" in options.only:
                 few_examples(study, scored, split)
-            if "missing" in wanted:
+            if "missing" in options.only:
                 missing_tags(study, sources, scored, split, scratch)
-
-
-if __name__ == "__main__":
-    main()
+            if "precision" in options.only:
+                precision(study, sources, scored, split, scratch)
