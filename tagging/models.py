@@ -108,11 +108,15 @@ class Entry(Binnable):
     split = models.PositiveSmallIntegerField(default=0)  # Set once, so that no model trains on another's test.
 
     class Meta:
+        # Each ends with the bin's column, so that it answers a count alone.
         indexes = [
             models.Index(
-                fields=["project", "-priority", "picture"], condition=models.Q(waiting=True), name="tag_queue"
+                fields=["project", "-priority", "picture", "deletion"],
+                condition=models.Q(waiting=True),
+                name="tag_queue",
             ),
-            models.Index(fields=["project", "reviews", "waiting", "tagged"], name="tag_progress"),
+            models.Index(fields=["project", "reviews", "waiting", "tagged", "deletion"], name="tag_progress"),
+            models.Index(fields=["project", "picture", "deletion"], name="tag_entries"),
         ]
 
     def __str__(self) -> str:

@@ -25,6 +25,8 @@ class Picture(Binnable):
     class Meta:
         ordering = ["name", "pk"]
         constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="one_copy_in_a_project")]
+        # It lists and counts those outside the bin without reading their rows.
+        indexes = [models.Index(fields=["project", "id", "deletion"], name="pictures_in_order")]
 
     def __str__(self) -> str:
         return self.name
