@@ -3,14 +3,13 @@
 import importlib
 import shlex
 import sys
-import tarfile
 import time
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from benchmarks.cases import MissingError, Peer, seconds
+from benchmarks.cases import MissingError, Peer
 from benchmarks.data import LARGE
 
 OKS_SIGMAS = np.array([26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89], np.float32) / 1000
@@ -99,14 +98,10 @@ def oks_scan(library):
 
 
 def _tar(bench, _):
-    def write():
-        with tarfile.open(bench.folder() / "studio.tar", "w") as archive:
-            archive.add(bench.studio.home, "studio")
-
-    return seconds(write)
+    return bench.run(sys.executable, "-m", "tarfile", "-c", bench.folder() / "studio.tar", bench.studio.home)[0].seconds
 
 
-TAR = Peer("tarfile, warm", _tar)
+TAR = Peer("tarfile", _tar)
 
 if __name__ == "__main__":
     run_plain_backbone(*sys.argv[1:])

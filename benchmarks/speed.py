@@ -7,7 +7,6 @@ import argparse
 import sys
 import time
 import traceback
-from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.bench import Bench
@@ -58,6 +57,8 @@ def measure(bench, case):
     except MissingError as error:
         notes.append(str(error))
     except Exception as error:  # noqa: BLE001 (one row must not stop the rest)
+        if isinstance(error.__context__, KeyboardInterrupt):  # It ended the browser, which then could not be closed.
+            raise KeyboardInterrupt from None
         traceback.print_exc()
         cause = f"{type(error).__name__}: {' '.join(str(error).split())[:100]}"
         notes.append(f"{'The peer failed' if ours else 'Failed'}: {cause}")
@@ -67,14 +68,16 @@ def measure(bench, case):
 
 def main(argv=None):
     options, rows, began = read_options(argv), [], time.monotonic()
-    cases = chosen(CASES, options)
+    cases, show = chosen(CASES, options), as_markdown if options.markdown else as_text
     if options.list:
-        rows = [Row(case) for case in cases]
-    else:
-        with suppress(KeyboardInterrupt), Bench(options) as bench:
+        print(show([Row(case) for case in cases]))
+        return 0
+    with Bench(options) as bench:
+        try:
             for number, case in enumerate(cases, 1):
                 rows.append(measure(bench, case))
                 progress = f"[{number}/{len(cases)}, {time.monotonic() - began:.0f} s]"
                 print(progress, " · ".join(filter(None, rows[-1].cells)), file=sys.stderr, flush=True)
-    print((as_markdown if options.markdown else as_text)(rows))
-    return int(len(rows) < len(cases) or any(row.failed for row in rows))
+        finally:
+            print(show(rows), flush=True)
+    return int(any(row.failed for row in rows))

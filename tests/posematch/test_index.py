@@ -121,3 +121,13 @@ def test_any_scatter_of_points_gets_finite_distances():
         distances = [match.distance for match in index.search(FIGURE, pose, mirror=True)]
         assert len(distances) == 10
         assert np.isfinite(distances).all()
+
+
+@pytest.mark.parametrize("turn", [False, True])
+def test_a_pose_scores_the_same_whatever_is_scored_beside_it(turn):
+    poses, rng = mannequins(300), np.random.default_rng(0)
+    poses[::3][rng.random((100, poses.shape[1])) < 0.1] = 0  # Many patterns of skipped points, and one common one.
+    index, query = index_of(poses), stance("Sitting")
+    for match in index.search(FIGURE, query, 300, turn=turn)[::10]:
+        (alone,) = index.search(FIGURE, query, among=index.ids == match.id, turn=turn)
+        assert alone.distance == pytest.approx(match.distance, rel=1e-3)
