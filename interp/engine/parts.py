@@ -52,13 +52,13 @@ def cut_parts(
         parts = (piece for piece in own if piece.number != BODY)
         return own, {part.number: _joints(sheet, owners[side], own, part, slips.get(part.number)) for part in parts}
 
-    pieces, joints = zip(*both_keys(take_apart), strict=True)
+    apart = both_keys(take_apart)
 
     def cut(side: int) -> Sheet:
-        sheet = sheets[side]
+        sheet, (pieces, joints), (_, theirs) = sheets[side], apart[side], apart[1 - side]
         # What is free in either key is free in both.
-        kept = [joint for number, each in joints[side].items() if joints[1 - side].get(number, True) for joint in each]
-        mesh, origins, separate = _separate(sheet.mesh, pieces[side], kept)
+        kept = [joint for number, each in joints.items() if theirs.get(number, True) for joint in each]
+        mesh, origins, separate = _separate(sheet.mesh, pieces, kept)
         bare = replace(
             sheet,
             mesh=mesh,

@@ -20,6 +20,11 @@ _LANES = 128  # poses that are scored together
 
 
 @compiled
+def _row(count: int) -> Array:
+    return np.zeros(count, np.float32)
+
+
+@compiled
 def _zeros(rows: int, count: int) -> Array:
     return np.zeros((rows, count), np.float32)
 
@@ -27,7 +32,8 @@ def _zeros(rows: int, count: int) -> Array:
 @compiled
 def _times(matrix: Array, vectors: Array) -> Array:
     rows, _, count = vectors.shape
-    return np.dot(matrix, vectors.reshape(rows, 2 * count)).reshape(len(matrix), 2, count)
+    flat: Array = np.dot(matrix, vectors.reshape(rows, 2 * count))
+    return flat.reshape(len(matrix), 2, count)
 
 
 @compiled
@@ -44,8 +50,7 @@ def _gaps(query: Array, fitted: Array) -> Array:
 def _misfit(query: Array, fitted: Array, precision: Array, firmness: Array) -> Array:
     """The squared Mahalanobis distance, after each bone has swung as far as pays at a linear cost."""
     count, gaps = fitted.shape[2], _gaps(query, fitted)
-    pull, work = _times(precision, gaps), _zeros(3, count)
-    swing_x, swing_y, costs = work[0], work[1], work[2]
+    pull, swing_x, swing_y, costs = _times(precision, gaps), _row(count), _row(count), _row(count)
     for i in range(len(firmness)):
         firm, give = firmness[i], np.float32(1) / (precision[i, i] + np.float32(1e-3))
         for n in range(count):
@@ -71,7 +76,7 @@ def _misfit(query: Array, fitted: Array, precision: Array, firmness: Array) -> A
 @compiled
 def _astray(wanted: Array, found: Array, weights: Array) -> Array:
     """How far the directions from each main point to each other are from the query's."""
-    totals, soft = _zeros(1, found.shape[2])[0], np.float32(_SOFT**2)
+    totals, soft = _row(found.shape[2]), np.float32(_SOFT**2)
     for pair in range(len(weights)):
         x, y = wanted[pair, 0, 0], wanted[pair, 1, 0]
         length = np.sqrt(x * x + y * y + soft)
@@ -88,7 +93,7 @@ def _astray(wanted: Array, found: Array, weights: Array) -> Array:
 def _solve(system: Array, right: Array) -> None:
     """Solve positive definite systems in place, from their upper halves. The pivots are left on the diagonals."""
     size, count = right.shape
-    factors = _zeros(1, count)[0]
+    factors = _row(count)
     for i in range(size):
         for j in range(i + 1, size):
             for n in range(count):
@@ -119,7 +124,7 @@ def _stretched(bones: Array, groups: Array, ratios: Array) -> Array:
 def _proportions(query: Array, bones: Array, groups: Array, size: int) -> tuple[Array, Array]:
     """(groups, poses): the length of each group of bones in the query over that in the pose, and its logarithm."""
     count, least = bones.shape[2], np.float32(0.05**2)
-    wanted, ratios, logs = _zeros(1, size)[0], _zeros(size, count), _zeros(size, count)
+    wanted, ratios, logs = _row(size), _zeros(size, count), _zeros(size, count)
     for i in range(len(groups)):
         wanted[groups[i]] += query[i, 0, 0] * query[i, 0, 0] + query[i, 1, 0] * query[i, 1, 0]
         found = ratios[groups[i]]
@@ -166,7 +171,7 @@ def _rebuilt(query: Array, bones: Array, precision: Array, groups: Array, builds
     size, count = len(builds), bones.shape[2]
     ratios, logs = _proportions(query, bones, groups, size)
     system = _step(query, _stretched(bones, groups, ratios), precision, groups, builds, logs)
-    costs, ties = _zeros(1, count)[0], np.dot(builds, logs)
+    costs, ties = _row(count), np.dot(builds, logs)
     for n in range(count):
         determinant = 1.0
         for a in range(size):
