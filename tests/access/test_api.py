@@ -19,6 +19,7 @@ from tests.access.routes import (
     PARAMETERS,
     objects_in,
 )
+from tests.studio import PASSWORD
 
 OPERATIONS = API_FOR_ANY_ACCOUNT | API_IN_A_PROJECT
 FILE = '--x\r\nContent-Disposition: form-data; name="file"; filename="a.png"\r\n\r\na\r\n--x--\r\n'
@@ -109,6 +110,15 @@ def test_what_a_database_cannot_store_is_refused_everywhere(call, owner, things)
 
 def test_a_token_is_its_own_persons_to_revoke(visit, editor, owner):
     assert [visit(user, "revoke_token", "POST").status_code for user in (editor, owner)] == [404, 302]
+
+
+def test_no_token_outlives_the_password_that_it_was_made_under(owner):
+    client = bearing(owner)
+    assert Client().post("/sign-in/", {"username": "owner", "password": PASSWORD}).status_code == 302
+    assert client.get("/api/v1/projects").status_code == 200
+    owner.set_password("as changepassword does")
+    owner.save()
+    assert client.get("/api/v1/projects").status_code == 401
 
 
 @pytest.mark.parametrize(
