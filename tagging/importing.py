@@ -52,7 +52,8 @@ def import_files(project: Project, user: User | None, members: Sequence[Member],
     give_tags(project, user, tagged, progress)
     for split in set(splits.values()) - {0}:
         for some in chunks(picture for picture, own in splits.items() if own == split):
-            project.tag_entries.filter(pk__in=some, split=0).update(split=split)
+            with turn_in(project.pk):
+                project.tag_entries.filter(pk__in=some, split=0).update(split=split)
     return {"pictures": len(tagged), "tagged": sum(map(bool, tagged.values())), "problems": gathered.problems}
 
 

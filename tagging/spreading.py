@@ -68,13 +68,13 @@ def look(run: Run) -> dict[str, Any]:
 
 
 def said_by_wd(run: Run, version: Version, tagger: WdTagger, pictures: Ints, problems: list[str]) -> Suggestions:
-    """It is slow, so what it has said is kept: a later survey, or a resumed one, starts where that ends."""
+    """It is slow, so what it has said is kept: a later survey, or a resumed one, does only the rest."""
     table = Suggestions.collect([], tagger.thresholds)
-    with storage().working_in(version.stored_folder) as workplace:
+    with storage().working_in(version.stored_folder, run.is_latest) as workplace:
         with suppress(FileNotFoundError, TaggingError):
             arrays, facts = load_arrays(workplace.folder / _SAID)
             table = Suggestions(**arrays) if facts["fingerprint"] == tagger.fingerprint else table
-        left = pictures[pictures > table.pictures.max(initial=0)].tolist()
+        left = np.setdiff1d(pictures, table.pictures).tolist()
         for stretches in chunks(chunks(left, STRETCH), _ROUND):
             note = f"Tagging from picture {pictures.searchsorted(stretches[0][0]) + 1:,} of {len(pictures):,}"
             for part in share(run, SAY, [{"wd": version.wd, "pictures": some} for some in stretches], note):
@@ -84,7 +84,17 @@ def said_by_wd(run: Run, version: Version, tagger: WdTagger, pictures: Ints, pro
                 table = table.followed_by(Suggestions(**load_arrays(storage().fetch(part.stored_output))[0]))
             save_arrays(workplace.folder / _SAID, table._asdict(), fingerprint=tagger.fingerprint)
             workplace.keep()
-    return table
+    return _of_only(table, pictures)
+
+
+def _of_only(table: Suggestions, pictures: Ints) -> Suggestions:
+    """By rising id. Pictures go to the bin and come back, so the table may have others, and in another order."""
+    rows = np.intersect1d(table.pictures, pictures, return_indices=True)[1]
+    counts = np.diff(table.starts)[rows]
+    starts = np.append(0, counts.cumsum())
+    places = np.repeat(table.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+    chosen = {"columns": table.columns[places], "probabilities": table.probabilities[places]}
+    return table._replace(pictures=table.pictures[rows], starts=starts, **chosen)
 
 
 def say(run: Run) -> dict[str, Any]:

@@ -42,7 +42,11 @@ class Survey:
 
     def run(self, version: Version | None, backbone: str | None) -> None:
         """Raises TaggingError or BackboneError, having changed nothing that is in use."""
-        version = version or desk_of(self.project).version
+        while not self._with(version or desk_of(self.project).version, backbone, chosen=bool(version)):
+            pass
+
+    def _with(self, version: Version | None, backbone: str | None, *, chosen: bool) -> bool:
+        """False if it was only the model in use, and another worker has put a different one in use meanwhile."""
         table, doubts = None, []
         if version and not version.wd:
             table, atlas = self._trained(version)
@@ -62,6 +66,8 @@ class Survey:
             if table:
                 save_arrays(workplace.folder / SUGGESTIONS, table._asdict())
         with turn_in(self.project.pk), connection.cursor() as cursor:
+            if not chosen and desk_of(self.project).version != version:
+                return False
             # A picture that came with tags waits behind all that have none. A second opinion keeps its place.
             cursor.executemany(
                 f"UPDATE {Entry._meta.db_table} SET priority = %s - (CASE WHEN tagged IS NULL THEN 0 ELSE 2 END)"  # noqa: S608
@@ -72,6 +78,7 @@ class Survey:
             living = set(picture_ids(self.project).tolist())
             Doubt.objects.bulk_create(doubt for doubt in doubts if doubt.picture_id in living)
             Desk.objects.filter(project=self.project).update(version=version, survey=survey)
+        return True
 
     def _skip(self, _: int, why: str) -> None:
         self.problems.append(why)

@@ -27,7 +27,7 @@ def train(run: Run) -> dict[str, Any]:
     if not version.taught:  # Otherwise it was stopped while tagging.
         if not version.options["fine_tune"]:
             look_together(run, picture_ids(run.job.project), backbone=version.options["backbone"])
-        problems = versions.train_version(version, run.progress)
+        problems = versions.train_version(version, run)
     if versions.is_worse(version):
         return _result(f"{version} is trained, but scores below the one in use, which stays.", problems)
     survey = Survey(run)

@@ -9,7 +9,7 @@ from django.db.models import Max
 
 from animestudio.bin.moving import put_in_bin
 from animestudio.database import chunks
-from animestudio.jobs import start_job
+from animestudio.jobs import Run, start_job
 from animestudio.jobs.models import UNFINISHED, Job
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
@@ -17,7 +17,7 @@ from animestudio.projects.turns import in_turn, turn_in
 from animestudio.storage import storage
 from tagging import decisions
 from tagging.engine import metrics
-from tagging.engine.basics import Ints, Progress, TaggingError, save_arrays
+from tagging.engine.basics import Ints, TaggingError, save_arrays
 from tagging.engine.calibration import scaled
 from tagging.engine.features import Source
 from tagging.engine.lesson import ABSENT, NO, TEST, UNKNOWN, YES, Choice, Lesson
@@ -111,17 +111,17 @@ def start_survey(project: Project, user: User | None, version: Version | None, b
     return start_job(project, user, SURVEY, title, {"version": version and version.pk, "backbone": backbone})
 
 
-def train_version(version: Version, progress: Progress) -> list[str]:
+def train_version(version: Version, run: Run) -> list[str]:
     """Returns the pictures' problems. Raises TaggingError or BackboneError."""
     from tagging.engine.training import Listener, Settings, train
 
     project, form, problems = version.project, TrainingForm(**version.options), list[str]()
     row, sources = Version.objects.filter(pk=version.pk), sources_of(project)
     ids, by_key = {each.key: pk for pk, each in sources.items()}, {each.key: each for each in sources.values()}
-    with storage().working_in(version.stored_folder) as workplace:
+    with storage().working_in(version.stored_folder, run.is_latest) as workplace:
 
         def report_and_keep(done: float, total: float, note: str) -> None:
-            progress(done, total, note)
+            run.progress(done, total, note)
             workplace.keep()
 
         told = Listener(report_and_keep, lambda curve: row.update(curve=curve), lambda _, why: problems.append(why))
@@ -134,6 +134,7 @@ def train_version(version: Version, progress: Progress) -> list[str]:
         save_arrays(workplace.folder / SEEN, seen)
     report = outcome.report
     with turn_in(project.pk):
+        run.progress(1, 1, "Saving")  # An attempt that has been replaced stops here.
         for split in np.unique(splits):
             for some in chunks(pictures[splits == split].tolist()):
                 project.tag_entries.filter(pk__in=some, split=0).update(split=int(split))

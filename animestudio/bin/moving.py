@@ -9,9 +9,10 @@ from django.db import IntegrityError, models, transaction
 from django.db.models import F, Q, QuerySet
 
 from animestudio.bin.models import Binnable, Deletion
-from animestudio.bin.signals import emptied, moving
+from animestudio.bin.signals import emptied, emptying, moving
+from animestudio.database import chunks
 from animestudio.projects.models import Project
-from animestudio.projects.turns import in_turn
+from animestudio.projects.turns import in_turn, turn_in
 from animestudio.refusals import RefusedError
 
 
@@ -49,9 +50,13 @@ def restore(project: Project, deletion: Deletion) -> None:
     _count_move(project)
 
 
-@in_turn
 def delete_for_good(project: Project, deletions: QuerySet[Deletion]) -> None:
-    if deletions.delete()[0]:
+    """A few at a time, so that nobody's save waits long."""
+    for some in chunks(list(deletions.values_list("pk", flat=True)), 100):
+        with turn_in(project.pk):
+            emptying.send(Project, deletions=some)
+            project.deletions.filter(pk__in=some).delete()
+    with turn_in(project.pk):
         emptied.send(Project, project=project)
 
 

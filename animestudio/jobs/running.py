@@ -101,6 +101,10 @@ class Run:
             return f"failed: {cause}"
         return "is done"
 
+    def is_latest(self) -> bool:
+        """Whether no later attempt has begun. Unlike `row`, this holds for a job that has been cancelled."""
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt).exists()
+
     def row(self) -> JobQuerySet:
         """The job's row, for as long as this attempt owns it."""
         return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=State.RUNNING)

@@ -6,6 +6,7 @@ import time
 
 from django.db import DatabaseError, close_old_connections
 
+from animestudio.jobs.models import Job, State
 from animestudio.jobs.queues import receive
 from animestudio.jobs.registry import Queue, run_warm_ups
 from animestudio.jobs.running import Run, claim
@@ -21,6 +22,8 @@ def work(queue: Queue, crew: str) -> None:
     name, trouble = f"{crew}:{os.getpid()}", ""
     while True:
         try:
+            if trouble:  # A claim may have gone through, though its answer was lost.
+                Job.objects.filter(worker=name, state=State.RUNNING).change(state=State.QUEUED)
             job_id = receive(queue)
             job, trouble = job_id and claim(job_id, name), ""
         except Exception as error:  # noqa: BLE001 (the database and Redis fail in many ways, and come back)

@@ -5,9 +5,10 @@ every request is a new thread.
 """
 
 import io
+import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 
 from animestudio.files import StorageError, chunks_of, write_atomically
-from animestudio.storage.disk import Disk, Stored, Workplace, files_in
+from animestudio.storage.disk import Disk, Stored, Workplace, files_in, note_use
 
 _KEEPING_S = 5
 _ONE_REQUEST_BYTES = 64 * 2**20
@@ -86,7 +87,7 @@ class Bucket(Disk):
         return stream  # type: ignore[no-any-return]
 
     def fetch(self, name: str) -> Path:
-        if not (path := self.path(name)).exists():
+        if not note_use(path := self.path(name)):
             self._download(name, path)
         return path
 
@@ -96,7 +97,7 @@ class Bucket(Disk):
         return self.path(name)
 
     @contextmanager
-    def working_in(self, name: str) -> Iterator[Workplace]:
+    def working_in(self, name: str, is_ours: Callable[[], bool] = lambda: True) -> Iterator[Workplace]:
         (scratch := settings.CACHE_DIR / "jobs").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=scratch) as temporary:
             folder, due = Path(temporary), 0.0
@@ -110,7 +111,7 @@ class Bucket(Disk):
                     return
                 # In the order of writing, so that an index never arrives before what it lists.
                 for written, path in sorted((status.st_mtime_ns, path) for path, status in files_in(folder)):
-                    if kept.get(path) != written:
+                    if kept.get(path) != written and path.name != "lock":  # Windows cannot read a held lock.
                         self._upload(path, f"{name}/{path.relative_to(folder).as_posix()}")
                         kept[path] = written
                 due = time.monotonic() + _KEEPING_S
@@ -118,7 +119,8 @@ class Bucket(Disk):
             try:
                 yield Workplace(folder, keep)
             finally:
-                keep(now=True)
+                if is_ours():
+                    keep(now=True)
 
     def listing(self, prefix: str) -> Iterator[Stored]:
         with _asking(prefix) as s3:
@@ -133,10 +135,20 @@ class Bucket(Disk):
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError), _asking(name) as s3:
             s3.delete_object(**self._key(name))
-        super().delete(name)
+        self.drop_copy(name)
+
+    def drop_copy(self, name: str) -> None:
+        with suppress(PermissionError):  # Windows, while it is being read. Trimming takes it later.
+            super().delete(name)
+
+    def serve(self, studio: str) -> None:
+        mark = settings.HOME / "copies-of"
+        if not mark.exists() or mark.read_text() != studio:
+            shutil.rmtree(self.path(""), ignore_errors=True)
+            mark.write_text(studio)
 
     def recall(self, path: Path) -> bool:
-        if not path.exists():
+        if not note_use(path):
             with suppress(FileNotFoundError):
                 self._download(_shared_name(path), path)
         return path.exists()

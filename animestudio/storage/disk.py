@@ -1,6 +1,7 @@
 """Files in the data folder. `Bucket` keeps the same promises, with this machine's copies in the cache."""
 
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -48,8 +49,10 @@ class Disk:
         return self.path(name)
 
     @contextmanager
-    def working_in(self, name: str) -> Iterator[Workplace]:
-        """A stored folder to read and write, as training does. What is in it at the end is kept, however that comes."""
+    def working_in(self, name: str, is_ours: Callable[[], bool] = lambda: True) -> Iterator[Workplace]:
+        """A stored folder to read and write, as training does. What is in it at the end is kept, however that comes,
+        unless the work has been given to another machine.
+        """
         self.path(name).mkdir(parents=True, exist_ok=True)
         yield Workplace(self.path(name), lambda: None)
 
@@ -65,12 +68,27 @@ class Disk:
     def delete(self, name: str) -> None:
         self.path(name).unlink(missing_ok=True)
 
+    def drop_copy(self, name: str) -> None:
+        """Free this machine's disk of a file that is stored elsewhere."""
+
+    def serve(self, studio: str) -> None:
+        """Forget copies of any other studio's files, which may have the same names."""
+
     def recall(self, path: Path) -> bool:
         """Whether a file of the cache is there, having taken it from any other machine that has shared it."""
-        return path.exists()
+        return note_use(path)
 
     def share(self, path: Path) -> None:
         """Let other machines recall a file of the cache."""
+
+
+def note_use(path: Path) -> bool:
+    """Whether the file exists. The cache is trimmed by time of access, which most systems keep only roughly."""
+    try:
+        os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
+    except FileNotFoundError:
+        return False
+    return True
 
 
 def files_in(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+import uuid
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -21,13 +22,13 @@ from animestudio.files import chunks_of
 from animestudio.refusals import RefusedError
 from animestudio.storage import storage
 from animestudio.upkeep import pairing, tables
-from animestudio.upkeep.models import Hold
+from animestudio.upkeep.models import Hold, Identity
 from animestudio.upkeep.registry import Needs, stored_files
 
 FORMAT, VERSION = "anime-studio-backup", 1
 INDEX = "backup.json"
 _HELD = timedelta(hours=2)
-_RESTORING = "restoring"
+_RESTORING = "restoring "
 
 Progress = Callable[[int, int], None]  # bytes done, of how many
 
@@ -49,7 +50,6 @@ def back_up(path: Path, progress: Progress = lambda *_: None) -> Written:
                 "format": FORMAT,
                 "version": VERSION,
                 "migrations": sorted(executor.loader.graph.leaf_nodes()),
-                "studio": str(pairing.identity()),
                 "last_ids": {table._meta.db_table: tables.last_id(table) for table in tables.tables_of(apps)},
             }
             for table in tables.tables_of(apps):
@@ -106,23 +106,26 @@ def _add(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes], method: i
         stream.writelines(chunks)
 
 
-def restore(path: Path, progress: Progress = lambda *_: None) -> int:
-    """Into a database and storage that hold no studio. Returns how many files there were. Raises RefusedError.
+def restore(path: Path, progress: Progress = lambda *_: None) -> None:
+    """Into a database and storage that hold no studio. Raises RefusedError.
 
     The tables are built as they were in the backup's release, filled, and then migrated like any other database.
     """
     try:
         with zipfile.ZipFile(path) as archive:
             index = _index_of(archive)
-            _check_empty()
-            storage().save(pairing.MARK, [_RESTORING.encode()])
-            count = _restore_files(archive, progress)
-            _restore_tables(archive, index)
+            if not _has_only_to_finish():
+                _check_empty()
+                # A name of its own, so that the studio which was backed up can never sweep these files.
+                name = uuid.uuid4()
+                storage().save(pairing.MARK, [f"{_RESTORING}{name}".encode()])
+                _restore_files(archive, progress)
+                _restore_tables(archive, index, name)
     except (zipfile.BadZipFile, KeyError, json.JSONDecodeError) as error:
         raise RefusedError(f"{path.name} is damaged, or is not a backup of a studio ({error}).") from None
-    storage().save(pairing.MARK, [index["studio"].encode()])
     call_command("migrate", verbosity=0, interactive=False)
-    return count
+    storage().save(pairing.MARK, [str(pairing.identity()).encode()])
+    pairing.pair()
 
 
 def _index_of(archive: zipfile.ZipFile) -> dict[str, Any]:
@@ -134,17 +137,23 @@ def _index_of(archive: zipfile.ZipFile) -> dict[str, Any]:
     return index
 
 
+def _has_only_to_finish() -> bool:
+    """Whether a restore was interrupted after it had filled the tables."""
+    if Identity._meta.db_table not in connection.introspection.table_names():
+        return False
+    return pairing.mark() == f"{_RESTORING}{Identity.objects.values_list('name', flat=True).first()}"
+
+
 def _check_empty() -> None:
-    """A restore that was interrupted may be run again."""
     if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
         raise RefusedError(
             "This database already holds a studio. Restore into an empty one, or a new ANIMESTUDIO_HOME."
         )
-    if pairing.mark() != _RESTORING and any(stored_files()):
+    if not (pairing.mark() or "").startswith(_RESTORING) and not pairing.is_storage_empty():
         raise RefusedError(f"{storage()} already holds a studio’s files. Restore to a new ANIMESTUDIO_HOME or bucket.")
 
 
-def _restore_files(archive: zipfile.ZipFile, progress: Progress) -> int:
+def _restore_files(archive: zipfile.ZipFile, progress: Progress) -> None:
     entries = [entry for entry in archive.infolist() if entry.filename.startswith("files/") and not entry.is_dir()]
     total, done = sum(entry.file_size for entry in entries), 0
     for entry in entries:
@@ -153,16 +162,17 @@ def _restore_files(archive: zipfile.ZipFile, progress: Progress) -> int:
             raise zipfile.BadZipFile(f"a file is named {name}")
         with archive.open(entry) as stream:
             storage().save(name, chunks_of(stream))
+        storage().drop_copy(name)
         progress(done := done + entry.file_size, total)
-    return len(entries)
 
 
-def _restore_tables(archive: zipfile.ZipFile, index: dict[str, Any]) -> None:
+def _restore_tables(archive: zipfile.ZipFile, index: dict[str, Any], studio: uuid.UUID) -> None:
     executor = MigrationExecutor(connection)
     if executor.loader.applied_migrations:  # A studio that was started here, though nobody joined it.
         executor.migrate([(app, None) for app in executor.loader.migrated_apps])
     state = MigrationExecutor(connection).migrate(index["migrations"])
     with transaction.atomic():
+        state.apps.get_model("upkeep", "Identity").objects.create(pk=1, name=studio)
         for table in tables.tables_of(state.apps):
             name = table._meta.db_table
             if name not in index["last_ids"]:

@@ -11,8 +11,8 @@ from django.db import connection, models, transaction
 
 from animestudio.database import chunks
 
-# They describe running processes and signed-in browsers, not the studio's work.
-_PASSING = {"sessions.session", "jobs.worker", "upkeep.hold"}
+# They describe running processes, signed-in browsers and where the studio is, not its work.
+_PASSING = {"sessions.session", "jobs.worker", "upkeep.hold", "upkeep.identity"}
 
 Table = type[models.Model]
 

@@ -16,6 +16,7 @@ from animestudio.archives import ArchiveError, Source
 from animestudio.projects.models import Project
 from animestudio.projects.turns import turn_in
 from animestudio.storage import Stored, storage
+from animestudio.upkeep.models import Hold
 
 MOST_WAITING_BYTES = 64 * 2**30  # for each project
 MOST_WAITING = 500
@@ -69,10 +70,10 @@ def files_of(project: Project, name: UUID | str) -> list[Source]:
 
 
 def discard_parcel(project: Project, name: UUID | str) -> None:
-    """At once, since it can be as large as a library."""
+    """At once, since it can be as large as a library. A backup under way may need it, and then the sweeper does it."""
     for parcel in project.parcels.filter(name=name):
         parcel.delete()
-        for piece in list(storage().listing(parcel.stored_folder)):
+        for piece in [] if Hold.objects.exists() else list(storage().listing(parcel.stored_folder)):
             storage().delete(piece.name)
 
 

@@ -32,7 +32,7 @@ def tune(run: Run) -> dict[str, Any]:
 
     from interp.film.tuning import fine_tune
 
-    with storage().working_in(tuning.stored_folder) as workplace:
+    with storage().working_in(tuning.stored_folder, run.is_latest) as workplace:
 
         def progress(share: float, stage: str) -> None:
             run.progress(share, 1, stage)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,10 @@ from animestudio.jobs.running import Run
 from animestudio.pictures.library import delete_pictures
 from tagging.engine import extracting, fitting, gantree
 from tagging.engine.wd import WdTagger
-from tagging.models import Decision
+from tagging.models import Decision, Desk
 from tagging.spreading import tagger_of
 from tagging.suggesting import SharedFeatures
+from tagging.surveying import Survey
 from tagging.vocabulary import desk_of
 from tests.tagging.tiny import LINKS, save_backbone, save_wd, swatch
 
@@ -124,6 +126,16 @@ def test_a_deleted_picture_leaves_every_page_and_comes_back_with_its_tags(me, ow
     assert me.get("models").context["comparison"]
 
 
+def test_a_survey_does_not_undo_a_change_of_model_made_meanwhile(me, backbone, monkeypatch):
+    me.drop(library(30))
+    for _ in range(2):
+        me.job("train", backbone=backbone, epochs=1)
+    other, doubts = me.project.taggers.exclude(pk=desk_of(me.project).version_id).get(), Survey._doubts
+    monkeypatch.setattr(Survey, "_doubts", lambda *args: Desk.objects.update(version=other) and doubts(*args))
+    me.job("survey")
+    assert desk_of(me.project).version == other
+
+
 def test_a_cancelled_run_resumes_and_ends_as_an_unbroken_one_does(me, backbone, run_jobs, monkeypatch):
     me.drop(library(30))
     me.job("train", backbone=backbone, epochs=4)
@@ -182,6 +194,16 @@ def test_a_wd_tagger_is_fed_bgr_and_only_suggests(me, backbone, pictures, tmp_pa
     monkeypatch.setattr(WdTagger, "tag", lambda self, sources, skip: shown.extend(sources) or tag(self, sources, skip))
     me.drop({"later.png": swatch(5)[0]})
     assert (len(shown), len(me.search("blue_theme", suggested=True))) == (1, 2)
+
+    # One that was in the bin during another tagger's run gets its turn when it is restored.
+    [blue, later], project = me.search("blue_theme", suggested=True), me.project
+    delete_pictures(project, None, project.pictures.filter(pk=blue))
+    me.job("wd", name=str(shutil.copytree(tmp_path, tmp_path / "copy")))
+    restore(project, project.deletions.get())
+    delete_pictures(project, None, project.pictures.filter(pk=later))
+    me.job("survey")
+    assert me.search("blue_theme", suggested=True) == [blue]
+    me.job("use", project.taggers.last().pk)
 
     (tmp_path / "selected_tags.csv").write_text("name,category\nonly,0")
     me.post("survey")

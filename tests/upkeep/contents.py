@@ -7,7 +7,7 @@ from contextlib import closing
 import django
 from django.apps import apps
 
-PASSING = {"sessions.Session", "jobs.Worker", "upkeep.Hold"}
+PASSING = {"sessions.Session", "jobs.Worker", "upkeep.Hold", "upkeep.Identity"}
 
 
 def contents():
@@ -22,7 +22,10 @@ def contents():
     for file in storage().listing(""):
         with closing(storage().open(file.name)) as stream:
             files[file.name] = hashlib.sha256(stream.read()).hexdigest()
-    return {"rows": rows, "files": {name: each for name, each in files.items() if not name.startswith("cache/")}}
+    return {
+        "rows": rows,
+        "files": {name: each for name, each in files.items() if not name.startswith(("cache/", "studio-id"))},
+    }
 
 
 if __name__ == "__main__":

@@ -3,13 +3,15 @@ import json
 import zipfile
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.management import CommandError, call_command
 
 from animestudio.bin.moving import delete_for_good
 from animestudio.pictures.library import add_picture, delete_pictures
 from animestudio.refusals import RefusedError
 from animestudio.storage import storage
-from animestudio.upkeep import backups
+from animestudio.upkeep import backups, pairing
+from animestudio.uploads.parcels import discard_parcel, keep_files
 from interp.spans import create_span, save_edit
 from tests.cuts.files import cel, encoded
 from tests.studio import Studio
@@ -26,12 +28,14 @@ def test_a_backup_is_of_one_moment_whatever_happens_while_it_is_written(project,
     span, doomed = create_span(project, picture_of(project, 40), picture_of(project, 70)), picture_of(project, 90)
     save_edit(span.pk, {"pins": {name: {"first": [40, 50], "last": [70, 5e-7]} for name in ("zz", "a")}})
     delete_pictures(project, owner, [picture_of(project, 100)])
+    parcel = keep_files(project, [("a.png", ContentFile(b"waiting for its job"))])
     before = contents()
 
     def meanwhile(done, total):
         if project.pictures.filter(pk=doomed.pk).exists():
             save_edit(span.pk, {"count": 9})
             picture_of(project, 110)
+            discard_parcel(project, parcel)
             delete_pictures(project, owner, [doomed])
             delete_for_good(project, project.deletions.all())
             sweep_now()
@@ -41,6 +45,13 @@ def test_a_backup_is_of_one_moment_whatever_happens_while_it_is_written(project,
     restored = Studio(tmp_path / "new")
     assert restored.manage("restore", tmp_path / "studio.zip").stderr == ""
     assert restored.contents() == before
+
+    # It is another studio now, and a restore that is stopped at its last step is finished by the next.
+    name = (mark := restored.home / "media/studio-id").read_text()
+    assert name != pairing.mark()
+    mark.write_text(f"restoring {name}")
+    assert restored.manage("restore", tmp_path / "studio.zip").stderr == ""
+    assert mark.read_text() == name
 
 
 def test_nothing_is_overwritten(project, tmp_path):

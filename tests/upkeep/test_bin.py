@@ -11,6 +11,7 @@ from animestudio.projects.access import role_of
 from animestudio.projects.models import Project
 from animestudio.storage import storage
 from interp.spans import create_span, save_edit
+from posematch.figures import newest_revision
 from posematch.search import Search, search
 from tests.cuts.files import cel, encoded
 from tests.posematch.figures import figure_in, stance
@@ -81,6 +82,25 @@ def test_landmarks_leave_and_return_to_the_search_and_need_their_picture(project
     assert found() == []
     post("bin:restore", landmarks.pk)
     assert found() == [figure.pk]
+
+    # An index that was not searched while they were in the bin.
+    other = figure_in(project, "b", stance("Lying"), pixels=cel(40))
+    assert found() == [figure.pk, other.pk]
+    post("pictures:delete", picture=figure.picture.sha256)
+    post("bin:empty", project.deletions.get().pk)
+    assert search(project, asked.model_copy(update={"top": 1, "without": other.pk}), None)["total"] == 1
+    assert newest_revision(project.pk) > other.revision
+
+
+def test_a_review_can_be_reverted_while_its_picture_is_in_the_bin(project, owner, client_for, post):
+    picture = picture_of(project, 40)
+    url = reverse("tagging:save", args=[project.pk, picture.pk])
+    change = client_for(owner).post(url, {"yes": ["hat"]}, "application/json").json()["change"]
+    post("pictures:delete", picture=picture.sha256)
+    post("tagging:revert", change)
+    post("bin:restore", project.deletions.get().pk)
+    assert list(project.tag_entries.values_list("reviews", "waiting", "tagged")) == [(0, True, None)]
+    assert project.tags.get().count == 0
 
 
 def test_emptying_the_bin_spares_what_came_after_the_page_was_shown(project, post):

@@ -78,5 +78,13 @@ def test_the_cache_loses_what_was_used_longest_ago(settings):
         (path := settings.CACHE_DIR / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"x" * 10)
         os.utime(path, (time.time() - days * 86400,) * 2)
+    assert storage().recall(settings.CACHE_DIR / "a/older")
     sweeping.trim_cache()
-    assert {path.name for path in settings.CACHE_DIR.rglob("*") if path.is_file()} == {"recent", "now", "x"}
+    assert {path.name for path in settings.CACHE_DIR.rglob("*") if path.is_file()} == {"older", "now", "x"}
+
+
+@pytest.mark.parametrize("name", ["film/ep01/master.mov", "cuts/c12/A1.tga", "cache/render"])
+def test_a_new_studio_does_not_adopt_other_peoples_files(db, name):
+    storage().save(name, [b"x"])
+    with pytest.raises(RefusedError, match="empty folder"):
+        sweeping.sweep()

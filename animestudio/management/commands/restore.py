@@ -18,6 +18,6 @@ class Command(BaseCommand):
 
     def handle(self, *, backup: Path, verbosity: int, **options: Any) -> None:
         with explained(), sole_use(), progress_bar(verbosity, "B") as progress:
-            files = restore(backup, progress)
+            restore(backup, progress)
         if verbosity:
-            self.stdout.write(f"Restored the database and {files:,} files. Start the studio, and sign in again.")
+            self.stdout.write("Restored. Start the studio, and sign in again.")

@@ -1,7 +1,16 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 import animestudio.database
+
+
+def _rename_batches(apps: Any, _: Any) -> None:
+    """Their files were in the cache, so an import that had not finished now asks for them to be dropped again."""
+    for job in apps.get_model("jobs", "Job")._base_manager.filter(kind="cuts.import"):
+        job.params["parcel"] = job.params.pop("batch", None)
+        job.save(update_fields=["params"])
 
 
 class Migration(migrations.Migration):
@@ -42,4 +51,5 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("cut", "digest"), name="a_span_is_drawn_once")],
             },
         ),
+        migrations.RunPython(_rename_batches, migrations.RunPython.noop),
     ]
