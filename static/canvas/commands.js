@@ -1,6 +1,6 @@
 // One table of commands feeds the buttons, the shortcuts and the help sheet.
 
-import { make } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 
 /**
  * @typedef {object} Command
@@ -47,8 +47,14 @@ function chordOf(event) {
 /** @param {KeyboardEvent} event */
 function belongsToField({ target, code, ctrlKey, metaKey }) {
   if (target instanceof HTMLInputElement && target.type === "text") return true;
+  const presses = target instanceof Element && target.matches("a, button, summary");
+  if (presses && /^(Enter|NumpadEnter|Space)$/.test(code)) return true;
   if (ctrlKey || metaKey || !(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return false;
   return /^(Arrow|Home|End|Digit|Backspace|Delete|Minus)/.test(code) && target.type !== "checkbox";
+}
+
+export function showHelp() {
+  find("#help", HTMLDialogElement).showModal();
 }
 
 export class Commands {
@@ -57,7 +63,7 @@ export class Commands {
   #buttons = [];
 
   /**
-   * Binds the keyboard, and every `<button data-command="name">`.
+   * Binds the keyboard and every `<button data-command="name">`, and fills the page's help.html.
    * @param {Record<string, Command>} table
    * @param {(name: string) => boolean} allowed Asked before any command runs.
    */
@@ -73,9 +79,14 @@ export class Commands {
       const { label, keys } = table[name];
       button.title = keys.length ? `${label} (${spell(keys[0])})` : label;
       if (!button.textContent?.trim()) button.ariaLabel = label;
-      button.addEventListener("click", () => run(name));
+      button.addEventListener("click", ({ detail }) => {
+        // After a click by pointer, Enter and Space are shortcuts again.
+        if (detail) button.blur();
+        run(name);
+      });
       this.#buttons.push([button, table[name]]);
     }
+    this.#writeHelp();
     window.addEventListener("keydown", (event) => {
       if (event.isComposing || belongsToField(event) || document.querySelector("dialog[open]")) return;
       const name = Object.keys(table).find((each) => table[each].keys.includes(chordOf(event)));
@@ -92,8 +103,7 @@ export class Commands {
     }
   }
 
-  /** @param {HTMLElement} sheet Gets a section for each group, before what it already holds. */
-  writeHelp(sheet) {
+  #writeHelp() {
     const groups = new Set(Object.values(this.#table).map(({ group }) => group));
     const sections = [...groups].map((group) => {
       const list = make("dl", {});
@@ -104,6 +114,6 @@ export class Commands {
       }
       return make("section", {}, make("h3", {}, group), list);
     });
-    sheet.prepend(...sections);
+    find("#shortcuts", HTMLElement).prepend(...sections);
   }
 }

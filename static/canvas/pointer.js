@@ -29,6 +29,8 @@
 export const FINISHED = { move() {}, end() {}, cancel() {} };
 
 const PEN_ERASER = 5;
+// A touch this soon after the pen was last seen is the hand that holds it.
+const PALM_MS = 250;
 
 export class PointerInput {
   #stage;
@@ -39,7 +41,8 @@ export class PointerInput {
   /** @type {{ pointer: number, type: string, pane: number, last: Point, gesture: Gesture } | null} */
   #active = null;
   #spaceHeld = false;
-  #penSeen = false;
+  /** @type {number | null} When a pen last hovered or drew. */
+  #penTime = null;
 
   /**
    * @param {HTMLElement} stage
@@ -110,19 +113,27 @@ export class PointerInput {
     };
   }
 
+  /** @param {PointerEvent} event A pen takes over from a palm that came to rest before it. */
+  #noticePen({ pointerType, pointerId, timeStamp }) {
+    if (pointerType !== "pen") return;
+    this.#penTime = timeStamp;
+    if (this.#active?.type === "touch") this.cancel();
+    for (const pointer of this.#navigating.keys()) if (pointer !== pointerId) this.#navigating.delete(pointer);
+  }
+
   /** @param {PointerEvent} event */
   #down(event) {
     const { pointerId: pointer, pointerType: type } = event;
-    this.#penSeen ||= type === "pen";
+    this.#noticePen(event);
+    if (type === "touch" && this.#penTime !== null && event.timeStamp - this.#penTime < PALM_MS) return;
     if (this.#active) {
       // A second finger turns a drag into a pinch. A palm beside the pen does nothing.
       if (type !== "touch" || this.#active.type !== "touch") return;
       this.#navigating.set(this.#active.pointer, this.#active.last);
       this.cancel();
     }
-    if (type === "pen") this.#navigating.clear();
     this.#stage.setPointerCapture(pointer);
-    const navigates = this.#spaceHeld || event.button === 1 || (type === "touch" && this.#penSeen);
+    const navigates = this.#spaceHeld || event.button === 1 || (type === "touch" && this.#penTime !== null);
     const at = this.#touchpoint(event);
     const gesture = navigates || this.#navigating.size ? null : this.#tool().press?.(at);
     if (gesture) this.#active = { pointer, type, pane: at.pane, last: this.#onStage(event), gesture };
@@ -131,6 +142,7 @@ export class PointerInput {
 
   /** @param {PointerEvent} event */
   #move(event) {
+    this.#noticePen(event);
     const now = this.#onStage(event);
     const before = this.#navigating.get(event.pointerId);
     if (this.#active?.pointer === event.pointerId) {
@@ -151,13 +163,14 @@ export class PointerInput {
         this.#view.zoom(spread, [(now[0] + other[0]) / 2, (now[1] + other[1]) / 2]);
       }
       this.#navigating.set(event.pointerId, now);
-    } else if (!this.#active && !this.#spaceHeld) {
+    } else if (!this.#active && !this.#spaceHeld && event.pointerType !== "touch") {
       this.#stage.style.cursor = this.#tool().hover?.(this.#touchpoint(event)) ?? "grab";
     }
   }
 
   /** @param {PointerEvent} event */
   #up(event) {
+    this.#noticePen(event);
     this.#navigating.delete(event.pointerId);
     if (this.#active?.pointer !== event.pointerId) return;
     const { gesture } = this.#active;

@@ -1,5 +1,5 @@
+import { showHelp } from "../canvas/commands.js";
 import { viewCommands } from "../canvas/view-commands.js";
-import { find } from "../js/dom.js";
 import { toast } from "../js/toast.js";
 import * as exposing from "./exposing.js";
 import { exportCut } from "./files.js";
@@ -148,7 +148,7 @@ export function commandTable(desk) {
       when(() => cut.history.canRedo),
     ),
     cancel: editing("Cancel a drag, or deselect", ["Escape"], () => desk.cancel()),
-    help: editing("Shortcuts", ["?", "F1"], () => find("#help", HTMLDialogElement).showModal()),
+    help: editing("Shortcuts", ["?", "F1"], showHelp),
     ...Object.fromEntries(EXPORTS.map((format) => [format, editing("Export", [], () => exportCut(desk, format))])),
 
     onion: viewing("Onion skin", ["KeyO"], () => (desk.showsOnion = !desk.showsOnion), {

@@ -1,11 +1,12 @@
 // The cut as the studio last told of it, with this page's changes on top until they are saved.
 
 import { History } from "../canvas/history.js";
-import { post } from "../js/http.js";
+import { postPatiently } from "../js/http.js";
 import { ReconnectingSocket } from "../js/socket.js";
 import { toast, toastError } from "../js/toast.js";
 import { changesBetween, reversed, withChanges } from "./changes.js";
 
+/** @import { Link } from "../js/socket.js" */
 /** @import { Change, CutDocument, Person, Remark, Setup, State } from "./types.js" */
 /** @typedef {{ type: string, changes?: Change[], [field: string]: unknown }} Action */
 
@@ -14,7 +15,7 @@ const TELL_PLACE_MS = 120;
 const MOST_STORED = 2 ** 21;
 
 export class Cut {
-  /** @type {"connecting" | "open" | "offline" | "closed"} */
+  /** @type {Link} */
   link = "connecting";
   /** @type {Map<string, Person>} */
   people = new Map();
@@ -53,7 +54,7 @@ export class Cut {
         this.#setLink("open");
         this.#tellPlace();
       },
-      onClose: (final) => this.#setLink(final ? "closed" : "offline"),
+      onClose: (link) => this.#setLink(link),
       onMessage: (message) => {
         if (message.type === "state") return this.#take(message);
         if (message.left) this.people.delete(message.id);
@@ -149,7 +150,7 @@ export class Cut {
     while (this.link === "offline") await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     let answer = null;
     try {
-      answer = await post(`${this.#setup.url}act/`, action);
+      answer = await postPatiently(`${this.#setup.url}act/`, action);
     } catch (error) {
       toastError(error);
       if (action.changes) this.history.forget(action.changes);
@@ -180,7 +181,7 @@ export class Cut {
     this.#onChange("cut");
   }
 
-  /** @param {Cut["link"]} link */
+  /** @param {Link} link */
   #setLink(link) {
     this.link = link;
     this.people.clear();

@@ -62,7 +62,6 @@ export class Desk {
       this.invalidate("place");
       return !this.#pointer.busy || name === "cancel";
     });
-    this.#commands.writeHelp(find("#shortcuts", HTMLElement));
     // Coming back from a span's editor finds the same frame, and draws what was changed there.
     [this.layerId, this.player.frame] = JSON.parse(sessionStorage.getItem(`place:${setup.memory}`) ?? '["", 0]');
     window.addEventListener("pagehide", () =>

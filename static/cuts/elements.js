@@ -1,16 +1,3 @@
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} className
- * @param {(Node | string)[]} children
- */
-export function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
-
 /** @type {WeakMap<Element, string>} */
 const built = new WeakMap();
 
@@ -25,14 +12,6 @@ export function rebuild(element, from, build) {
   if (built.get(element) === name) return;
   built.set(element, name);
   element.replaceChildren(...build());
-}
-
-/**
- * @param {number} count
- * @param {string} thing
- */
-export function counted(count, thing) {
-  return `${count} ${thing}${count === 1 ? "" : "s"}`;
 }
 
 /**

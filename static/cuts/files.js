@@ -2,7 +2,7 @@
 
 import { find } from "../js/dom.js";
 import { post } from "../js/http.js";
-import { uploadPicture } from "../js/pictures.js";
+import { uploadPicture } from "../js/uploads.js";
 import { toast } from "../js/toast.js";
 import { download, working } from "../js/work.js";
 import { sendFiles } from "./upload.js";
@@ -15,8 +15,8 @@ import { sendFiles } from "./upload.js";
  * @param {string} title
  * @param {(onSent: (share: number) => void) => Promise<JobState | null>} start
  */
-function whenSaved({ setup, cut }, title, start) {
-  return working(setup, title, (onSent) => cut.settled().then(() => start(onSent)));
+function whenSaved({ cut }, title, start) {
+  return working(title, (onSent) => cut.settled().then(() => start(onSent)));
 }
 
 /**
@@ -36,8 +36,8 @@ export async function exportCut(desk, format) {
  * @param {File[]} files
  */
 export async function addFiles(desk, files) {
-  const { project, cut } = desk.setup;
-  const job = await whenSaved(desk, "Sending the files", (onSent) => sendFiles(project, files, { cut }, onSent));
+  const { cut } = desk.setup;
+  const job = await whenSaved(desk, "Adding the files", (onSent) => sendFiles(files, { cut }, onSent));
   if (!job) return;
   desk.cut.remember(job.result.changes);
   if (!job.result.changes.length) toast("Those files changed nothing in the cut.");
@@ -53,7 +53,7 @@ export async function addFiles(desk, files) {
 export function retake(desk, key, file) {
   const was = desk.layer?.keys[key].picture;
   return whenSaved(desk, `Reading ${file.name}`, async (onSent) => {
-    const { id } = await uploadPicture(desk.setup.project, file, onSent);
+    const { id } = await uploadPicture(file, onSent);
     if (await desk.cut.act({ type: "retake", key, was, picture: id })) desk.drawChanged();
     return null;
   });

@@ -1,8 +1,8 @@
 // The current layer's keys, in order: click one to see it, drag it to another place, or drop a retake on it.
 
-import { find } from "../js/dom.js";
+import { find, make } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
-import { make, rebuild } from "./elements.js";
+import { rebuild } from "./elements.js";
 import { reorder } from "./exposing.js";
 import { addFiles, retake } from "./files.js";
 
@@ -40,9 +40,9 @@ export class Keys {
     const desk = this.#desk;
     const src = `/projects/${desk.setup.project}/pictures/${picture}/thumbnail.png`;
     const art = picture
-      ? Object.assign(make("img", ""), { loading: "lazy", src, alt: "", draggable: false })
-      : make("i", "", "Drop its drawing");
-    const card = make("button", "", art, make("span", "truncate", number));
+      ? make("img", { loading: "lazy", src, alt: "", draggable: false })
+      : make("i", {}, "Drop its drawing");
+    const card = make("button", {}, art, make("span", { className: "truncate" }, number));
     Object.assign(card, {
       type: "button",
       ariaLabel: `Key ${number}`,

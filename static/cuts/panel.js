@@ -1,9 +1,10 @@
 // The side panel: the drawing on show, its layer, and the cut.
 
-import { find, write } from "../js/dom.js";
+import { find, make, write } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { toast } from "../js/toast.js";
-import { counted, make, rebuild, seconds } from "./elements.js";
+import { counted } from "../js/words.js";
+import { rebuild, seconds } from "./elements.js";
 import { addFiles, retake } from "./files.js";
 
 /** @import { Desk } from "./desk.js" */
@@ -139,6 +140,6 @@ export class Panel {
     const [notes, list] = [find("#notes", HTMLElement), cut.state.notes];
     notes.hidden = !list.length;
     write(find("summary", HTMLElement, notes), `${counted(list.length, "note")} on the last import`);
-    rebuild(find("ul", HTMLElement, notes), list, () => list.map((note) => make("li", "", note)));
+    rebuild(find("ul", HTMLElement, notes), list, () => list.map((note) => make("li", {}, note)));
   }
 }

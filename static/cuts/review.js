@@ -1,7 +1,7 @@
 // Comments on drawings, and their marks of approved or retake.
 
-import { find, write } from "../js/dom.js";
-import { make, rebuild } from "./elements.js";
+import { find, make, write } from "../js/dom.js";
+import { rebuild } from "./elements.js";
 
 /** @import { Desk } from "./desk.js" */
 /** @import { Remark } from "./types.js" */
@@ -62,10 +62,10 @@ export class Review {
     write(find("#approved", HTMLElement), `${approved.length} of ${drawings.length} approved`);
     rebuild(find("#open-remarks", HTMLElement), open, () =>
       open.map(({ id, label, text, verdict }) => {
-        const button = make("button", "", make("b", "", label), make("span", "muted", text));
+        const button = make("button", {}, make("b", {}, label), make("span", { className: "muted" }, text));
         button.dataset.verdict = verdict;
         button.addEventListener("click", () => this.#desk.pick(id));
-        return make("li", "", button);
+        return make("li", {}, button);
       }),
     );
   }
@@ -85,13 +85,18 @@ export class Review {
   /** @param {Remark} remark */
   #entry({ id, kind, text, user, author, created }) {
     const { cut, setup } = this.#desk;
-    const who = make("span", "grow truncate", make("b", "", author), ` ${VERBS[kind]}`);
-    const head = make("div", "row small", who, make("time", "muted", when.format(new Date(created))));
+    const who = make("span", { className: "grow truncate" }, make("b", {}, author), ` ${VERBS[kind]}`);
+    const head = make(
+      "div",
+      { className: "row small" },
+      who,
+      make("time", { className: "muted" }, when.format(new Date(created))),
+    );
     if (kind === "comment" && user === setup.user && setup.canEdit) {
-      const remove = Object.assign(make("button", "remove", "×"), { ariaLabel: "Remove this comment" });
+      const remove = make("button", { className: "remove", ariaLabel: "Remove this comment" }, "×");
       remove.addEventListener("click", () => cut.act({ type: "remove-comment", id }));
       head.append(remove);
     }
-    return make("li", kind, head, make("p", "", text));
+    return make("li", { className: kind }, head, make("p", {}, text));
   }
 }

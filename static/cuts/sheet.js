@@ -1,7 +1,7 @@
 // The exposure sheet on screen: layers across, frames down. Only the rows in view exist.
 
-import { find } from "../js/dom.js";
-import { colourOf, make, rebuild } from "./elements.js";
+import { find, make } from "../js/dom.js";
+import { colourOf, rebuild } from "./elements.js";
 import { isInbetween, isKey, marked } from "./exposing.js";
 
 /** @import { Desk } from "./desk.js" */
@@ -57,7 +57,10 @@ export class Sheet {
     this.element.style.setProperty("--layers", String(order.length));
     this.element.ariaRowCount = String(this.rowCount);
     const heads = order.map((id) => ({ id, name: layers[id].name, shown: !hidden.has(id) }));
-    rebuild(this.#head, heads, () => [make("span", ""), ...heads.map(layerHead)]);
+    rebuild(this.#head, heads, () => [
+      make("span", { role: "columnheader" }, make("span", { className: "visually-hidden" }, "Frame")),
+      ...heads.map(layerHead),
+    ]);
     this.#buildRows();
   }
 
@@ -83,7 +86,7 @@ export class Sheet {
     const { people, document } = this.#desk.cut;
     const cursors = [...people.values()].flatMap(({ name, place: at }) => {
       if (!at || !document.order.includes(String(at.layer))) return [];
-      const cursor = make("div", "cursor other", make("span", "truncate", name));
+      const cursor = make("div", { className: "cursor other" }, make("span", { className: "truncate" }, name));
       cursor.style.setProperty("--colour", colourOf(name));
       place(cursor, document.order.indexOf(String(at.layer)), at.frame, 1);
       return [cursor];
@@ -103,9 +106,14 @@ export class Sheet {
     const rows = [];
     for (let frame = first; frame < end; frame++) {
       const second = (frame + 1) % rate === 0;
-      const number = make("div", "frame", make("b", "", second ? `${(frame + 1) / rate}s` : ""), String(frame + 1));
+      const number = make(
+        "div",
+        { className: "frame" },
+        make("b", {}, second ? `${(frame + 1) / rate}s` : ""),
+        String(frame + 1),
+      );
       number.role = "rowheader";
-      const row = make("div", "sheet-row", number);
+      const row = make("div", { className: "sheet-row" }, number);
       for (const column of columns) {
         column.showing = column.cells[frame] ?? column.showing;
         row.append(this.#cell(column.id, frame, column.cells[frame], column.showing !== "blank" && frame < length));
@@ -129,13 +137,17 @@ export class Sheet {
    */
   #cell(layerId, frame, cell, showing) {
     const { cut } = this.#desk;
-    const element = make("div", !cell && showing ? "cell hold" : "cell");
+    const element = make("div", { className: !cell && showing ? "cell hold" : "cell" });
     element.role = "gridcell";
     if (!cell) return element;
     const key = cut.document.layers[layerId].keys[cell];
     const id = isKey(cell) ? cell : (cut.state.exposed[layerId]?.[frame] ?? "");
     const drawing = cut.state.drawings[id];
-    const mark = make("span", `mark ${key ? "key" : cell}`, key?.number ?? (cell === "blank" ? "×" : ""));
+    const mark = make(
+      "span",
+      { className: `mark ${key ? "key" : cell}` },
+      key?.number ?? (cell === "blank" ? "×" : ""),
+    );
     const notes = [cell === "blank" ? "Blank" : (drawing?.label ?? "An in-between mark that is not between two keys")];
     if (isInbetween(cell) && !drawing) mark.classList.add("loose");
     else if (drawing && !drawing.cel) {
@@ -153,7 +165,7 @@ export class Sheet {
       notes.push("has comments");
     }
     mark.classList.toggle("flows", Boolean(key?.flows));
-    element.title = element.ariaLabel = notes.join(" · ");
+    element.title = notes.join(" · ");
     element.append(mark);
     return element;
   }

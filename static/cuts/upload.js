@@ -1,6 +1,7 @@
 import { pathOf } from "../js/dropzone.js";
 import { post } from "../js/http.js";
 import { sendParcel } from "../js/parcels.js";
+import { projectId } from "../js/project.js";
 
 /** @import { JobState } from "../js/jobs.js" */
 
@@ -10,14 +11,13 @@ const WANTED = /(\.(png|tga|tiff?|jpe?g|webp|gif|bmp|ps[db]|xdts|zip|json)|\/[0-
 
 /**
  * Send files, and start the job that reads them.
- * @param {number | string} project
  * @param {File[]} files
  * @param {object} options Fields of `ImportForm` in interp/cuts/forms.py.
  * @param {(share: number) => void} onSent
  * @returns {Promise<JobState>}
  */
-export async function sendFiles(project, files, options, onSent) {
+export async function sendFiles(files, options, onSent) {
   if (files.length > MOST_FILES) throw new Error(`That is more than ${MOST_FILES.toLocaleString("en")} files.`);
-  const parcel = await sendParcel(project, files, onSent, (file) => WANTED.test(pathOf(file)));
-  return post(`/projects/${project}/cuts/import/`, { ...options, parcel, name: pathOf(files[0]).split("/")[0] });
+  const parcel = await sendParcel(files, onSent, (file) => WANTED.test(pathOf(file)));
+  return post(`/projects/${projectId}/cuts/import/`, { ...options, parcel, name: pathOf(files[0]).split("/")[0] });
 }

@@ -1,8 +1,8 @@
 import { Curves } from "../js/curves.js";
 import { find } from "../js/dom.js";
-import { controlJob, describeProgress, hasEnded, showProgress } from "../js/jobs.js";
+import { JobRow } from "../js/job-row.js";
+import { projectId } from "../js/project.js";
 import { ReconnectingSocket } from "../js/socket.js";
-import { toastError } from "../js/toast.js";
 import { Flipper } from "./flipper.js";
 
 /**
@@ -15,13 +15,17 @@ import { Flipper } from "./flipper.js";
 
 const REFRESH_MS = 1500;
 const NOTICEABLE = 0.02;
-const RESTING = { done: "Finished.", cancelled: "Stopped. It will go on from where it was.", failed: "" };
+const TITLES = {
+  queued: "Not started yet",
+  running: "Training",
+  done: "Finished",
+  cancelled: "Stopped. It will go on from where it was.",
+  failed: "It could not go on",
+};
 
 const root = find("#tuning", HTMLElement);
-const { project = "", job: jobId, url } = root.dataset;
-const row = find(".job", HTMLElement, root);
-/** @param {string} name */
-const part = (name) => find(`[data-part=${name}]`, HTMLElement, row);
+const { job: jobId, url } = root.dataset;
+const row = new JobRow(Number(jobId), root);
 
 const losses = new Curves(find("#losses", HTMLElement), {
   names: { l1: "L1", perceptual: "Perceptual", gram: "Gram", flow: "Flow" },
@@ -35,31 +39,18 @@ const checks = new Curves(find("#checks", HTMLElement), {
 const flippers = [];
 let sampledStep = -1;
 
-for (const button of row.querySelectorAll("button")) {
-  const action = button.dataset.action === "cancel" ? "cancel" : "retry";
-  button.addEventListener("click", () => controlJob(project, Number(jobId), action).catch(toastError));
-}
 if (jobId) {
-  new ReconnectingSocket(`/ws/projects/${project}/jobs/${jobId}/`, { onMessage: ({ jobs: [job] }) => showJob(job) });
+  new ReconnectingSocket(`/ws/projects/${projectId}/jobs/${jobId}/`, { onMessage: ({ jobs: [job] }) => showJob(job) });
 }
 refresh();
-setInterval(() => row.dataset.state === "running" && !document.hidden && refresh(), REFRESH_MS);
+setInterval(() => row.element.dataset.state === "running" && !document.hidden && refresh(), REFRESH_MS);
 
 /** @param {import("../js/jobs.js").JobState} job */
 function showJob(job) {
   // The finished page offers the new model.
-  if (job.state === "done" && row.dataset.state !== "done") return location.reload();
-  if (job.state !== row.dataset.state) refresh();
-  row.dataset.state = find(".job-state", HTMLElement, row).textContent = job.state;
-  part("note").textContent =
-    job.state === "queued" || job.state === "running" ? describeProgress(job) : RESTING[job.state];
-  part("error").textContent = job.error;
-  const bar = find("progress", HTMLProgressElement, row);
-  bar.hidden = job.state !== "running";
-  showProgress(bar, job);
-  for (const button of row.querySelectorAll("button")) {
-    button.hidden = job.state === "done" || hasEnded(job) === (button.dataset.action === "cancel");
-  }
+  if (job.state === "done" && row.element.dataset.state !== "done") return location.reload();
+  if (job.state !== row.element.dataset.state) refresh();
+  row.show(job, TITLES[job.state]);
 }
 
 async function refresh() {
@@ -70,10 +61,11 @@ async function refresh() {
     .catch(() => null);
   if (!report) return;
   const { triplets, shots, held_shots: held, holds, cuts, uneven } = report.counts;
-  part("counts").textContent = triplets
-    ? `${triplets} triplets from ${shots} shots, with ${held} held aside. ` +
-      `Left out: ${holds} holds, ${cuts} cuts and ${uneven} unevenly timed drawings.`
-    : "";
+  const counts = find("#counts", HTMLElement);
+  counts.hidden = !triplets;
+  counts.textContent =
+    `${triplets} triplets from ${shots} shots, with ${held} held aside. ` +
+    `Left out: ${holds} holds, ${cuts} cuts and ${uneven} unevenly timed drawings.`;
   losses.show(report.losses);
   checks.show(report.checks);
   if (report.samples) showSamples(report);

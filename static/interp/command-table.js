@@ -1,5 +1,5 @@
+import { showHelp } from "../canvas/commands.js";
 import { viewCommands } from "../canvas/view-commands.js";
-import { find } from "../js/dom.js";
 import { without } from "./edits.js";
 import { exportSpan } from "./exporting.js";
 
@@ -41,7 +41,7 @@ export function commandTable(editor) {
     retouch: tool("retouch", "Retouch", "KeyT"),
     compare: tool("compare", "Compare", "KeyX", false),
     inspector: tool("inspector", "Step inspector", "KeyI", false),
-    help: choosing("Shortcuts", ["?", "F1"], () => find("#help", HTMLDialogElement).showModal()),
+    help: choosing("Shortcuts", ["?", "F1"], showHelp),
     replay: choosing("Replay the match", [], () => tools.inspector.replay()),
 
     undo: editing(

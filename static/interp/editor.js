@@ -106,7 +106,6 @@ export class Editor {
       return !this.#pointer.busy || name === "cancel";
     });
     this.choose(this.toolName);
-    this.#commands.writeHelp(find("#shortcuts", HTMLElement));
     window.addEventListener("beforeunload", (event) => {
       if (this.span.unsaved && this.span.link === "offline") event.preventDefault();
     });
@@ -124,7 +123,7 @@ export class Editor {
   /** @param {ToolName} name */
   choose(name) {
     this.tool.deselect?.();
-    this.toolName = this.#root.dataset.tool = name;
+    this.toolName = name;
     for (const section of this.#root.querySelectorAll("section")) {
       if (section.dataset.for) section.hidden = !section.dataset.for.split(" ").includes(name);
     }
@@ -218,9 +217,9 @@ export class Editor {
     const { span, tool } = this;
     this.#panel.refresh();
     this.#commands.refreshButtons();
-    const gone = span.link === "closed" ? "This span was deleted, or you are no longer a member of its project." : "";
+    const gone = span.link === "gone" ? "This span was deleted. It can be restored from the project’s bin." : "";
     write(find("#problem", HTMLElement), gone || span.failure || (span.state?.offSheet ? OFF_SHEET : ""));
-    find("#waiting", HTMLElement).hidden = Boolean(span.state || span.failure || gone);
+    find("#waiting", HTMLElement).hidden = Boolean(span.state || span.failure || gone || span.link === "dismissed");
     if (!span.state) return;
     const others = [...this.tools.compare.pictures(span.state), ...panes.flatMap(({ frame }) => frame.url ?? [])];
     this.artwork.textures.keep(span.state, this.player.index, others);

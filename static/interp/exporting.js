@@ -21,5 +21,5 @@ export async function exportSpan({ setup, span }, format) {
     form.set("format", format);
     return post(setup.export, form);
   };
-  download(await working(setup, "Exporting", start));
+  download(await working("Exporting", start));
 }

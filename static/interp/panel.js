@@ -1,6 +1,7 @@
 // The side panel's settings, and the status line.
 
 import { find, write } from "../js/dom.js";
+import { canEdit } from "../js/project.js";
 import { toast } from "../js/toast.js";
 
 /** @import { Editor } from "./editor.js" */
@@ -9,11 +10,11 @@ import { toast } from "../js/toast.js";
 
 /** @param {Span} span */
 function status({ link, unsaved, settled, failure }) {
-  if (link === "closed") return "No longer available";
+  if (link === "dismissed" || link === "gone") return "No longer available";
   if (link === "offline")
     return unsaved ? "Offline · edits kept here until the studio is back" : "Offline · reconnecting";
   if (failure) return "Not matched";
-  return unsaved ? "Saving…" : settled ? "Saved" : "Drawing…";
+  return unsaved ? "Saving…" : !settled ? "Drawing…" : canEdit ? "Saved" : "View only";
 }
 
 export class Panel {

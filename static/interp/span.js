@@ -6,12 +6,13 @@ import { toast } from "../js/toast.js";
 import { inverse, newId, patched } from "./edits.js";
 
 /** @import { Point } from "../canvas/view.js" */
+/** @import { Link } from "../js/socket.js" */
 /** @import { Anchor, Edits, Frame, Patch, Setup, State } from "./types.js" */
 
 export class Span {
   /** @type {State | null} */
   state = null;
-  /** @type {"connecting" | "open" | "offline" | "closed"} */
+  /** @type {Link} */
   link = "connecting";
   failure = "";
   /** @type {Edits | null} */
@@ -47,8 +48,8 @@ export class Span {
           if (!revision) this.#socket.send({ type: "edit", id, patch });
         onChange("span");
       },
-      onClose: (final) => {
-        this.link = final ? "closed" : "offline";
+      onClose: (link) => {
+        this.link = link;
         onChange("span");
       },
       onMessage: (message) => this.#receive(message),

@@ -3,18 +3,20 @@
 import { find } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { post } from "../js/http.js";
-import { uploadPicture } from "../js/pictures.js";
+import { uploadPicture } from "../js/uploads.js";
 import { messageOf } from "../js/toast.js";
+import { working } from "../js/work.js";
 
+/** @import { Report } from "../js/work.js" */
 /** @typedef {{ id: number | string, name: string, thumbnail_url: string }} Key */
 
 const section = find("#new-span", HTMLElement);
 const slots = [...section.querySelectorAll("label")];
 const problem = find("#key-problem", HTMLElement);
-const progress = find("#key-progress", HTMLProgressElement);
 const prompt = find(".key-name", HTMLElement).textContent;
 /** @type {(Key | null)[]} */
 const keys = [null, null];
+let busy = false;
 
 function showKeys() {
   slots.forEach((slot, side) => {
@@ -25,28 +27,26 @@ function showKeys() {
   });
 }
 
-/** @param {() => Promise<void>} fill Puts keys in their places. With both there, the span opens. */
+/** @param {(report: Report) => Promise<void>} fill Puts keys in their places. With both there, the span opens. */
 async function take(fill) {
-  if (!progress.hidden) return;
-  [problem.hidden, progress.hidden] = [true, false];
-  progress.removeAttribute("value");
-  try {
-    await fill();
+  if (busy) return;
+  [problem.hidden, busy] = [true, true];
+  const start = async (/** @type {Report} */ report) => {
+    await fill(report);
     const [first, last] = keys;
-    if (first && last) {
-      progress.removeAttribute("value");
-      const form = new FormData();
-      form.set("first", String(first.id));
-      form.set("last", String(last.id));
-      location.assign((await post(String(section.dataset.create), form)).url);
-      keys.fill(null);
-    }
-  } catch (error) {
-    problem.textContent = messageOf(error);
-    problem.hidden = false;
-  } finally {
-    progress.hidden = true;
-  }
+    if (!first || !last) return;
+    const form = new FormData();
+    form.set("first", String(first.id));
+    form.set("last", String(last.id));
+    location.assign((await post(String(section.dataset.create), form)).url);
+    keys.fill(null);
+  };
+  await working(
+    "Reading the keys",
+    start,
+    (error) => ([problem.textContent, problem.hidden] = [messageOf(error), false]),
+  );
+  busy = false;
 }
 
 /**
@@ -54,13 +54,13 @@ async function take(fill) {
  * @param {number} side Where a single file goes.
  */
 function upload(files, side) {
-  take(async () => {
+  take(async (report) => {
     if (files.length > 2) throw new Error(`A span has two keys, and that was ${files.length} files.`);
     const sent = files.map(() => 0);
     const uploads = files.map(async (file, n) => {
-      keys[files.length === 2 ? n : side] = await uploadPicture(String(section.dataset.project), file, (share) => {
+      keys[files.length === 2 ? n : side] = await uploadPicture(file, (share) => {
         sent[n] = share;
-        progress.value = sent.reduce((sum, each) => sum + each) / sent.length;
+        report(sent.reduce((sum, each) => sum + each) / sent.length);
       });
       showKeys();
     });

@@ -1,5 +1,7 @@
 // A line chart of figures that arrive while a model trains. It needs no stylesheet beyond studio.css.
 
+import { make, svg } from "./dom.js";
+
 const COLOURS = ["var(--accent)", "var(--warning)", "var(--success)", "var(--danger)", "#c9a7ff", "var(--text)"];
 const HEIGHT = 220;
 const [LEFT, RIGHT, TOP, BOTTOM] = [48, 12, 10, 24];
@@ -24,9 +26,9 @@ export class Curves {
     this.names = names;
     this.along = along;
     this.scale = scale;
-    this.chart = shape("svg", { width: "100%", height: HEIGHT, role: "img", "font-size": 11, fill: "var(--muted)" });
-    this.legend = Object.assign(document.createElement("p"), { className: "row small muted" });
-    Object.assign(this.legend.style, { flexWrap: "wrap", columnGap: "var(--space-4)" });
+    this.chart = svg("svg", { width: "100%", height: HEIGHT, role: "img", "font-size": 11, fill: "var(--muted)" });
+    this.legend = make("p", { className: "row wrap small muted" });
+    this.legend.style.columnGap = "var(--space-4)";
     element.replaceChildren(this.chart, this.legend);
     new ResizeObserver(() => this.#draw()).observe(this.chart);
     this.chart.addEventListener("pointermove", ({ clientX }) => {
@@ -63,6 +65,7 @@ export class Curves {
     const width = this.chart.getBoundingClientRect().width;
     if (!curves.length) {
       this.chart.replaceChildren(text("Nothing measured yet", width / 2, HEIGHT / 2, "middle"));
+      this.chart.ariaLabel = "Nothing measured yet";
       this.legend.replaceChildren();
       return;
     }
@@ -81,21 +84,21 @@ export class Curves {
     );
     this.chart.replaceChildren(
       ...levels.flatMap((y) => [
-        shape("line", { x1: LEFT, x2: width - RIGHT, y1: up(y), y2: up(y), stroke: "var(--line)" }),
+        svg("line", { x1: LEFT, x2: width - RIGHT, y1: up(y), y2: up(y), stroke: "var(--line)" }),
         text(figure(y) + (this.scale === "relative" ? "%" : ""), LEFT - 8, up(y) + 4, "end"),
       ]),
       ...roundSteps(0, end, 5)
         .filter((x) => x >= 0 && x <= end)
         .map((x) => text(x.toLocaleString("en"), across(x), HEIGHT - 6, "middle")),
       ...curves.flatMap(({ dots, colour }, index) => [
-        shape("polyline", {
+        svg("polyline", {
           points: dots.map(({ x, y }) => `${across(x)},${up(y)}`).join(" "),
           fill: "none",
           stroke: colour,
           "stroke-width": 1.5,
           "stroke-linejoin": "round",
         }),
-        shape("circle", { cx: across(read[index].x), cy: up(read[index].y), r: 3, fill: colour }),
+        svg("circle", { cx: across(read[index].x), cy: up(read[index].y), r: 3, fill: colour }),
       ]),
     );
     this.legend.replaceChildren(
@@ -131,24 +134,13 @@ function decades(low, high) {
 }
 
 /**
- * @template {keyof SVGElementTagNameMap} K
- * @param {K} name
- * @param {Record<string, string | number>} attributes
- */
-function shape(name, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
-  return element;
-}
-
-/**
  * @param {string} textContent
  * @param {number} x
  * @param {number} y
  * @param {"middle" | "end"} anchor
  */
 function text(textContent, x, y, anchor) {
-  return Object.assign(shape("text", { x, y, "text-anchor": anchor }), { textContent });
+  return svg("text", { x, y, "text-anchor": anchor }, textContent);
 }
 
 /**
@@ -156,7 +148,7 @@ function text(textContent, x, y, anchor) {
  * @param {string} [colour]
  */
 function label(textContent, colour = "") {
-  const element = Object.assign(document.createElement("span"), { textContent });
+  const element = make("span", { textContent });
   element.style.color = colour;
   return element;
 }

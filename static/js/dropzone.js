@@ -13,6 +13,11 @@ export function pathOf(file) {
   return droppedPaths.get(file) || file.webkitRelativePath || file.name;
 }
 
+/** @param {File} file Whether it is one that an operating system leaves in folders. */
+export function isClutter(file) {
+  return /(^|\/)(\.|__MACOSX|(thumbs\.db|desktop\.ini)$)/i.test(pathOf(file));
+}
+
 /**
  * Take files dropped on an element, or chosen through a file input inside it. A folder gives all the files under it.
  * They arrive in order of path, with A2 before A10. The element has the class `dragging` while files hover over it.

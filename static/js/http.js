@@ -1,8 +1,14 @@
 // Requests to the studio. A refusal rejects with an Error whose message is fit to show.
 
-import { find } from "./dom.js";
+import { find, write } from "./dom.js";
+import { standingToast } from "./toast.js";
 
-export class Unreachable extends Error {}
+/** The studio is out of reach, or its disk or database has failed. The same request may work later. */
+export class Outage extends Error {}
+
+const UNREACHABLE = "The studio cannot be reached.";
+const SIGNED_OUT = "You are signed out. Reload to sign in.";
+const LONGEST_WAIT_MS = 5000;
 
 /** @type {Record<number, string>} */
 const REFUSALS = {
@@ -26,12 +32,12 @@ export function post(url, body = {}, onProgress) {
     request.responseType = "json";
     request.setRequestHeader("X-CSRFToken", find("meta[name=csrf-token]", HTMLMetaElement).content);
     request.upload.onprogress = ({ loaded, total }) => onProgress?.(loaded / total);
-    request.onerror = () => reject(new Unreachable("The studio cannot be reached."));
+    request.onerror = () => reject(new Outage(UNREACHABLE));
     request.onload = () => {
       const { status, response, responseURL } = request;
-      if (new URL(responseURL).pathname === "/sign-in/") reject(new Error("You are signed out. Reload to sign in."));
+      if (isSignIn(responseURL)) reject(new Error(SIGNED_OUT));
       else if (status < 400) resolve(response);
-      else reject(new Error(response?.error ?? REFUSALS[status] ?? `The studio could not do that (error ${status}).`));
+      else reject(errorOf(status, response));
     };
     if (body instanceof FormData) {
       request.send(body);
@@ -42,9 +48,47 @@ export function post(url, body = {}, onProgress) {
   });
 }
 
+/**
+ * As `post`, for work that must not be lost. Through an outage it says so, and keeps trying.
+ * @type {typeof post}
+ */
+export async function postPatiently(url, body, onProgress) {
+  let notice;
+  try {
+    for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+      try {
+        return await post(url, body, onProgress);
+      } catch (error) {
+        if (!(error instanceof Outage)) throw error;
+        notice ??= standingToast();
+        write(notice, `Not saved yet. ${error.message} Keep this page open: it tries again by itself.`);
+        await new Promise((resolve) => setTimeout(resolve, wait));
+      }
+    }
+  } finally {
+    notice?.remove();
+  }
+}
+
 /** @param {string} url */
 export async function load(url) {
-  const response = await fetch(url);
-  if (!response.ok || response.redirected) throw new Error("The studio could not answer. Try reloading the page.");
+  const response = await fetch(url).catch(() => Promise.reject(new Outage(UNREACHABLE)));
+  if (isSignIn(response.url)) throw new Error(SIGNED_OUT);
+  if (!response.ok) throw errorOf(response.status, await response.json().catch(() => null));
   return response;
+}
+
+/** @param {string} url Where a request ended up. */
+export function isSignIn(url) {
+  return new URL(url).pathname === "/sign-in/";
+}
+
+/**
+ * @param {number} status
+ * @param {{ error?: string } | null} answer
+ */
+function errorOf(status, answer) {
+  // A proxy answers 502 or 504 while the studio behind it restarts.
+  if ([502, 503, 504, 507].includes(status)) return new Outage(answer?.error ?? UNREACHABLE);
+  return new Error(answer?.error ?? REFUSALS[status] ?? `The studio could not do that (error ${status}).`);
 }

@@ -1,4 +1,5 @@
 import { post } from "./http.js";
+import { projectId } from "./project.js";
 import { ReconnectingSocket } from "./socket.js";
 
 /**
@@ -25,12 +26,11 @@ export function hasEnded(job) {
 
 /**
  * Follow a job to its end, through dropped connections and restarts of the studio.
- * @param {number | string} projectId
  * @param {number} jobId
  * @param {(job: JobState) => void} [onChange]
  * @returns {Promise<JobState>} Done, failed or cancelled. Rejects only if the job can no longer be seen.
  */
-export function watchJob(projectId, jobId, onChange) {
+export function watchJob(jobId, onChange) {
   return new Promise((resolve, reject) => {
     const socket = new ReconnectingSocket(`/ws/projects/${projectId}/jobs/${jobId}/`, {
       onMessage({ jobs: [job] }) {
@@ -40,20 +40,19 @@ export function watchJob(projectId, jobId, onChange) {
         }
         onChange?.(job);
       },
-      onClose(final) {
-        if (final) reject(new Error("This job is no longer available to you."));
+      onClose(link) {
+        if (link !== "offline") reject(new Error("This job is no longer available to you."));
       },
     });
   });
 }
 
 /**
- * @param {number | string} projectId
  * @param {number} jobId
  * @param {"cancel" | "retry"} action
  * @returns {Promise<JobState>}
  */
-export function controlJob(projectId, jobId, action) {
+export function controlJob(jobId, action) {
   return post(`/projects/${projectId}/jobs/${jobId}/${action}/`);
 }
 

@@ -3,12 +3,16 @@
 import { find } from "./dom.js";
 import { dismissLater, toast } from "./toast.js";
 
+find("#toasts", HTMLElement).togglePopover(true);
 document.querySelectorAll(".toast").forEach(dismissLater);
 
 /** @param {Element | null} [except] */
 function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
-    if (menu !== except) menu.removeAttribute("open");
+    if (menu === except) continue;
+    // The keyboard's place must not vanish with the item that it was on.
+    if (menu.querySelector(":focus-visible")) menu.querySelector("summary")?.focus();
+    menu.removeAttribute("open");
   }
 }
 
@@ -21,12 +25,16 @@ function copy(field) {
 
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof Element)) return;
-  closeMenus(target.closest(".menu-items :is(a, button)") ? null : target.closest("details.menu"));
+  closeMenus(target.closest(".menu-items :is(a, button, input)") ? null : target.closest("details.menu"));
   const opens = target.closest("[data-opens]")?.getAttribute("data-opens");
   if (opens) find(`#${opens}`, HTMLDialogElement).showModal();
   target.closest("[data-closes]")?.closest("dialog")?.close();
   const copies = target.closest("[data-copies]")?.getAttribute("data-copies");
   if (copies) copy(find(`#${copies}`, HTMLInputElement));
+});
+
+document.addEventListener("focusin", ({ target }) => {
+  if (target instanceof Element) closeMenus(target.closest("details.menu"));
 });
 
 document.addEventListener("keydown", ({ key }) => {

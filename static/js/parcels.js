@@ -1,18 +1,17 @@
 import { pathOf } from "./dropzone.js";
-import { post, Unreachable } from "./http.js";
+import { postPatiently } from "./http.js";
+import { projectId } from "./project.js";
 
 const PIECE_BYTES = 32 * 2 ** 20;
-const TRIES = 6;
 
 /**
  * Send files as the one parcel that animestudio/uploads/parcels.py describes.
- * @param {number | string} project
  * @param {File[]} files
  * @param {(share: number) => void} onSent
  * @param {(file: File) => boolean} [isWanted] Of any other file, only the name travels.
  * @returns {Promise<string>} The parcel's name, to give to a job.
  */
-export async function sendParcel(project, files, onSent, isWanted = () => true) {
+export async function sendParcel(files, onSent, isWanted = () => true) {
   const contents = files.map((file) => (isWanted(file) ? file : new Blob()));
   const listing = files.map((file, place) => [pathOf(file), contents[place].size]);
   const parcel = new Blob([JSON.stringify(listing), "\n", ...contents]);
@@ -22,20 +21,9 @@ export async function sendParcel(project, files, onSent, isWanted = () => true) 
   for (let start = 0; start < parcel.size; start += PIECE_BYTES) {
     const [form, piece] = [new FormData(), parcel.slice(start, start + PIECE_BYTES)];
     form.append("piece", piece);
-    const url = `/projects/${project}/uploads/${name}/${start}/`;
-    await patiently(() => post(url, form, (share) => onSent((start + share * piece.size) / parcel.size)));
+    const url = `/projects/${projectId}/uploads/${name}/${start}/`;
+    // One dropped connection must not cost an hour's upload.
+    await postPatiently(url, form, (share) => onSent((start + share * piece.size) / parcel.size));
   }
   return name;
-}
-
-/** @param {() => Promise<unknown>} send One dropped connection must not cost an hour's upload. */
-async function patiently(send) {
-  for (let tried = 1; ; tried++) {
-    try {
-      return await send();
-    } catch (error) {
-      if (!(error instanceof Unreachable) || tried === TRIES) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 1000 * tried));
-    }
-  }
 }

@@ -1,12 +1,24 @@
+import { make } from "./dom.js";
+import { isSignIn } from "./http.js";
+import { projectId } from "./project.js";
+import { standingToast } from "./toast.js";
+
+const NOT_FOUND = 4404;
 const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 3000;
+
+/**
+ * Only a socket that is offline tries again. "dismissed" is for a person who was signed out or removed, and "gone" for
+ * a thing that was deleted.
+ * @typedef {"connecting" | "open" | "offline" | "dismissed" | "gone"} Link
+ */
 
 /**
  * @typedef {object} SocketHandlers
  * @property {(message: any) => void} [onMessage] A text frame, parsed as JSON.
  * @property {(data: ArrayBuffer) => void} [onBinary]
  * @property {() => void} [onOpen] Called on every connection, the first included.
- * @property {(final: boolean) => void} [onClose] `final` means that the server sent it away and it will not try again.
+ * @property {(link: Link) => void} [onClose]
  */
 
 /** A websocket to the studio that reconnects until it is closed, or dismissed with a code of 4000 or more. */
@@ -16,6 +28,7 @@ export class ReconnectingSocket {
   #socket;
   #delay = FIRST_DELAY_MS;
   #timer = 0;
+  #closed = false;
 
   /**
    * @param {string} path
@@ -44,6 +57,7 @@ export class ReconnectingSocket {
   }
 
   close() {
+    this.#closed = true;
     clearTimeout(this.#timer);
     this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket.close();
@@ -52,7 +66,11 @@ export class ReconnectingSocket {
   #connect() {
     const socket = new WebSocket(this.#url);
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => this.#handlers.onOpen?.();
+    let opened = false;
+    socket.onopen = () => {
+      opened = true;
+      this.#handlers.onOpen?.();
+    };
     socket.onmessage = ({ data }) => {
       // Not on opening, or a server that accepts and then fails would be retried four times a second.
       this.#delay = FIRST_DELAY_MS;
@@ -60,13 +78,33 @@ export class ReconnectingSocket {
       else this.#handlers.onMessage?.(JSON.parse(data));
     };
     socket.onclose = ({ code }) => {
-      const final = code >= 4000;
-      if (!final) {
-        this.#timer = window.setTimeout(() => (this.#socket = this.#connect()), this.#delay);
-        this.#delay = Math.min(2 * this.#delay, LONGEST_DELAY_MS);
-      }
-      this.#handlers.onClose?.(final);
+      if (code >= 4000) return this.#end(code === NOT_FOUND ? "gone" : "dismissed");
+      this.#timer = window.setTimeout(() => (this.#socket = this.#connect()), this.#delay);
+      this.#delay = Math.min(2 * this.#delay, LONGEST_DELAY_MS);
+      this.#handlers.onClose?.("offline");
+      if (!opened) isShutOut().then((shut) => shut && !this.#closed && this.#end("dismissed"));
     };
     return socket;
   }
+
+  /** @param {"dismissed" | "gone"} link */
+  #end(link) {
+    this.close();
+    if (link === "dismissed")
+      dismissal ??= standingToast(
+        DISMISSED,
+        make("a", { href: location.pathname + location.search }, "Reload the page"),
+      );
+    this.#handlers.onClose?.(link);
+  }
+}
+
+const DISMISSED = "You have been signed out, or are no longer a member of this project. ";
+/** @type {HTMLElement | undefined} One for all of the page's sockets. */
+let dismissal;
+
+/** A browser does not tell why a socket was refused, so this asks for the project's page. */
+async function isShutOut() {
+  const response = await fetch(`/projects/${projectId}/`, { method: "HEAD" }).catch(() => null);
+  return response !== null && (response.status === 404 || isSignIn(response.url));
 }

@@ -1,4 +1,4 @@
-import { find } from "./dom.js";
+import { find, make } from "./dom.js";
 
 /**
  * Show a short message at the top of the window.
@@ -6,11 +6,25 @@ import { find } from "./dom.js";
  * @param {"info" | "error"} [kind]
  */
 export function toast(message, kind = "info") {
-  const element = document.createElement("p");
-  element.className = `toast ${kind}`;
-  element.textContent = message;
-  find("#toasts", HTMLElement).append(element);
-  dismissLater(element);
+  dismissLater(show(make("p", { className: `toast ${kind}` }, message)));
+}
+
+/**
+ * Show a message for as long as it is true.
+ * @param {(Node | string)[]} content
+ * @returns {HTMLElement} For the caller to remove.
+ */
+export function standingToast(...content) {
+  return show(make("p", { className: "toast standing" }, ...content));
+}
+
+/** @param {HTMLElement} element */
+function show(element) {
+  const toasts = find("#toasts", HTMLElement);
+  // Whatever was opened last is on top, so this lifts it above an open dialog.
+  if (document.querySelector("dialog[open]")) toasts.togglePopover(false);
+  toasts.togglePopover(true);
+  return toasts.appendChild(element);
 }
 
 /** @param {unknown} error What a `catch` caught. */

@@ -92,7 +92,7 @@ export function iconButton(tag, icon, label, properties) {
   const glyph = svg(
     "svg",
     { class: "glyph" },
-    svg("use", { href: `${new URL("icons.svg", import.meta.url)}#${icon}` }),
+    svg("use", { href: `${new URL("../icons.svg", import.meta.url)}#${icon}` }),
   );
   return make(tag, { className: "button quiet icon", title: label, ariaLabel: label, ...properties }, glyph);
 }

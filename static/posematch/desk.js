@@ -1,7 +1,6 @@
 // What the landmark editor and the search page both have around their stage.
 
-import { Commands } from "../canvas/commands.js";
-import { find } from "../js/dom.js";
+import { Commands, showHelp } from "../canvas/commands.js";
 
 /** @import { Command } from "../canvas/commands.js" */
 /** @import { History } from "../canvas/history.js" */
@@ -33,12 +32,10 @@ export function deskCommands(board, marking, history, own, editable) {
     },
     cancel: { group, label: "Cancel the drag", keys: ["Escape"], run: () => board.input.cancel() },
     ...board.commands(),
-    help: { group: "View", label: "Shortcuts", keys: ["?"], run: () => find("#help", HTMLDialogElement).showModal() },
+    help: { group: "View", label: "Shortcuts", keys: ["?"], run: showHelp },
   };
   for (const command of Object.values(table)) {
     if (!editable && command.group !== "View") command.enabled = () => false;
   }
-  const commands = new Commands(table, (name) => name === "cancel" || !board.input.busy);
-  commands.writeHelp(find("#shortcuts", HTMLElement));
-  return commands;
+  return new Commands(table, (name) => name === "cancel" || !board.input.busy);
 }

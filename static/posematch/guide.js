@@ -36,8 +36,7 @@ export class Guide {
     label.textContent = current < 0 ? "All points done" : skeleton.labels[current];
     label.dataset.side = skeleton.sides[current] ?? "";
     const state = pending ? "Click it on the drawing" : STATES[points[current]?.[2]];
-    find("#point-state", HTMLElement).textContent =
-      current < 0 ? "Drag a point to adjust it" : `${current + 1} of ${points.length} · ${state}`;
+    find("#point-state", HTMLElement).textContent = current < 0 ? "" : `${current + 1} of ${points.length} · ${state}`;
   }
 
   /** @param {Skeleton} skeleton */

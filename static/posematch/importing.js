@@ -1,7 +1,7 @@
 // Dropped pictures go up one by one, so that a folder of any size fits. Pose files and ZIPs follow.
 
-import { pathOf } from "../js/dropzone.js";
-import { uploadPicture } from "../js/pictures.js";
+import { isClutter, pathOf } from "../js/dropzone.js";
+import { uploadPicture } from "../js/uploads.js";
 import { messageOf } from "../js/toast.js";
 import { ask, setup } from "./setup.js";
 
@@ -16,7 +16,7 @@ const UPLOADS_AT_ONCE = 3;
  * @returns {Promise<Report>}
  */
 export async function importFiles(dropped, onProgress) {
-  const files = dropped.filter((file) => !/(^|\/)(\.|__MACOSX)/.test(pathOf(file)));
+  const files = dropped.filter((file) => !isClutter(file));
   const ending = (/** @type {string[]} */ suffixes) =>
     files.filter(({ name }) => suffixes.some((suffix) => name.toLowerCase().endsWith(suffix)));
   const [pictures, others] = [ending(setup.suffixes), ending([".json", ".pts", ".zip"])];
@@ -30,9 +30,9 @@ export async function importFiles(dropped, onProgress) {
   const waiting = pictures.entries();
   const upload = async () => {
     for (const [n, file] of waiting) {
-      onProgress(n / (pictures.length + 1), `Uploading ${file.name} (${n + 1} of ${pictures.length})`);
+      onProgress(n / (pictures.length + 1), `${file.name} (${n + 1} of ${pictures.length})`);
       try {
-        ids[pathOf(file)] = (await uploadPicture(setup.project, file)).id;
+        ids[pathOf(file)] = (await uploadPicture(file)).id;
       } catch (error) {
         report.problems.push(messageOf(error));
       }

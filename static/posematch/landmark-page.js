@@ -2,9 +2,9 @@ import { History } from "../canvas/history.js";
 import { INK } from "../canvas/overlay.js";
 import { distance, FINISHED } from "../canvas/pointer.js";
 import { find, make } from "../js/dom.js";
-import { watchJob } from "../js/jobs.js";
 import { toastError } from "../js/toast.js";
 import { counted } from "../js/words.js";
+import { working } from "../js/work.js";
 import { Board, corners, loadImage } from "./board.js";
 import { deskCommands } from "./desk.js";
 import { Guide } from "./guide.js";
@@ -45,7 +45,12 @@ const board = new Board(
   () => (canEdit ? { press, hover: (at) => (cropping ? "crosshair" : marking.hover(at)) } : {}),
   paint,
 );
-const marking = new Marking(board, { figure, commit: (points) => change({ points }), changed: refresh });
+const marking = new Marking(board, {
+  figure,
+  commit: (points) => change({ points }),
+  changed: refresh,
+  memory: () => `skipped:${key}:${figure().skeleton}`,
+});
 const guide = new Guide(marking);
 
 const group = "Figures";
@@ -115,7 +120,7 @@ skeletonField.addEventListener("change", () => {
   change({ skeleton: to.key, points: converted(figure().points, marking.skeleton, to) });
   skeletonField.blur();
 });
-for (const link of document.querySelectorAll("a[data-after-saving]")) {
+for (const link of document.querySelectorAll(".topbar a")) {
   link.addEventListener("click", (event) => (event.preventDefault(), leave(link.getAttribute("href"))));
 }
 marking.begin();
@@ -165,8 +170,8 @@ async function propose() {
   try {
     let answer = await ask(`pictures/${drawing.picture.id}/propose/`, asked);
     if (answer.job) {
-      const job = await watchJob(setup.project, answer.job);
-      if (job.state !== "done") throw new Error(job.error || "The proposal was cancelled.");
+      const job = await working("Proposing landmarks", async () => ({ id: answer.job }));
+      if (!job) return;
       answer = job.result;
     }
     const now = figures[asked.key];

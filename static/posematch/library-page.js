@@ -1,22 +1,17 @@
 import { find, make } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
-import { describeProgress, showProgress, watchJob } from "../js/jobs.js";
-import { toastError } from "../js/toast.js";
 import { counted } from "../js/words.js";
+import { download, working } from "../js/work.js";
 import { cardElement } from "./cards.js";
 import { importFiles } from "./importing.js";
 import { ask, setup } from "./setup.js";
 
+/** @import { Report } from "../js/work.js" */
 /** @import { Card } from "./types.js" */
 
 /** @typedef {{ said: string, problems: string[], pictures?: number[] }} News What the next load of this page tells. */
 
 const NEWS = `news:${setup.root}`;
-const [working, label, bar] = [
-  find("#working", HTMLElement),
-  find("#working label", HTMLElement),
-  find("#working progress", HTMLProgressElement),
-];
 /** @type {number[] | null} The pictures to propose for, if not all that are listed. */
 let chosen = null;
 
@@ -27,45 +22,29 @@ tell(JSON.parse(sessionStorage.getItem(NEWS) ?? "null"));
 sessionStorage.removeItem(NEWS);
 
 for (const button of document.querySelectorAll("button")) {
-  const { format, change } = button.dataset;
-  if (format)
-    button.onclick = () =>
-      work(
-        async () => (location.href = (await follow(`export/?${setup.listing}`, { choice: format })).download_url ?? ""),
-      );
-  if (change) button.onclick = () => work(() => changeAll(change));
-  if ("sample" in button.dataset) button.onclick = () => work(drawSample);
+  const { format } = button.dataset;
+  if (format) button.onclick = () => follow("Exporting", `export/?${setup.listing}`, { choice: format }).then(download);
+  if ("sample" in button.dataset) button.onclick = drawSample;
   if (button.dataset.opens === "proposing") button.onclick = () => (chosen = null);
 }
-if (setup.drawSample) work(drawSample);
+if (setup.drawSample) drawSample();
 if (setup.canEdit) {
   for (const zone of ["main", "#choose-files", "#choose-folder"])
-    dropZone(find(zone, HTMLElement), (files) => work(() => bringIn(files)));
+    dropZone(find(zone, HTMLElement), (files) => working("Importing", (report) => bringIn(files, report)));
   const form = find("#proposing form", HTMLFormElement);
-  form.onsubmit = () => work(() => proposeAll(new FormData(form)));
-}
-
-/** @param {() => Promise<unknown>} task */
-async function work(task) {
-  label.textContent = "Working";
-  bar.removeAttribute("value");
-  working.hidden = false;
-  await task().catch(toastError);
-  working.hidden = true;
+  form.onsubmit = () => proposeAll(new FormData(form));
+  for (const [dialog, action] of Object.entries({ confirming: "confirm", renaming: "name", deleting: "remove" }))
+    find(`#${dialog} form`, HTMLFormElement).onsubmit = () => working("Saving", () => changeAll(action));
 }
 
 /**
  * Start a job and show it to its end.
+ * @param {string} title
  * @param {string} action
  * @param {object} [body]
  */
-async function follow(action, body) {
-  const job = await watchJob(setup.project, (await ask(action, body)).job, (state) => {
-    label.textContent = describeProgress(state);
-    showProgress(bar, state);
-  });
-  if (job.state !== "done") throw new Error(job.error || "The job was cancelled.");
-  return job;
+function follow(title, action, body) {
+  return working(title, async () => ({ id: (await ask(action, body)).job }));
 }
 
 /**
@@ -92,15 +71,15 @@ function tell(news) {
 }
 
 async function drawSample() {
-  await follow("sample/");
-  location.reload();
+  if (await follow("Drawing the sample poses", "sample/")) location.reload();
 }
 
-/** @param {File[]} files */
-async function bringIn(files) {
-  const { pictures, added, known, pictureless, problems } = await importFiles(files, (fraction, note) => {
-    [bar.value, label.textContent] = [fraction, note];
-  });
+/**
+ * @param {File[]} files
+ * @param {Report} report
+ */
+async function bringIn(files, report) {
+  const { pictures, added, known, pictureless, problems } = await importFiles(files, report);
   const brought = [pictures.length && counted(pictures.length, "picture"), added && counted(added, "figure")].filter(
     Boolean,
   );
@@ -116,7 +95,12 @@ async function bringIn(files) {
 
 /** @param {FormData} form */
 async function proposeAll(form) {
-  const { result } = await follow(`propose/?${setup.listing}`, { ...Object.fromEntries(form), pictures: chosen });
+  const job = await follow("Proposing landmarks", `propose/?${setup.listing}`, {
+    ...Object.fromEntries(form),
+    pictures: chosen,
+  });
+  if (!job) return;
+  const { result } = job;
   reload(
     {
       said: `Proposed landmarks for ${counted(result.proposed, "picture")}. Open the first to check them.`,
@@ -132,6 +116,8 @@ async function changeAll(action) {
     action,
     character: find("#new-character", HTMLInputElement).value,
   });
-  const verb = { confirm: "Confirmed", remove: "Removed", name: "Named" }[action];
-  reload({ said: `${verb} ${counted(count, "figure")}.`, problems: [] }, action === "remove" ? setup.listing : "");
+  const figures = counted(count, "figure");
+  const said =
+    { confirm: `Confirmed ${figures}.`, name: `Named ${figures}.` }[action] ?? `Moved ${figures} to the bin.`;
+  reload({ said, problems: [] }, action === "remove" ? setup.listing : "");
 }

@@ -15,6 +15,7 @@ import { ask, setup } from "./setup.js";
  * @property {() => Figure} figure
  * @property {(points: Points) => void} commit One step of undo.
  * @property {() => void} changed Anything that shows has changed.
+ * @property {() => string} [memory] Names the figure in local storage, if its skips are to outlast the page.
  */
 
 const NUDGES = { Left: [-1, 0], Right: [1, 0], Up: [0, -1], Down: [0, 1] };
@@ -67,10 +68,13 @@ export class Marking {
     return placed(this.completed).length - placed(this.points).length;
   }
 
-  /** Take up another figure. Gaps before its last point were skipped. */
+  /** Take up another figure. Gaps before its last point were skipped, and the browser remembers later skips. */
   begin() {
-    const last = this.points.findLastIndex((point) => point[2]);
-    this.#passed = new Set([...this.points.keys()].filter((n) => n < last && !this.points[n][2]));
+    const [last, name] = [this.points.findLastIndex((point) => point[2]), this.#host.memory?.()];
+    const later = JSON.parse((name && localStorage.getItem(name)) ?? "[]");
+    this.#passed = new Set(
+      [...this.points.keys()].filter((n) => (n < last || later.includes(n)) && !this.points[n][2]),
+    );
     [this.current, this.#expected] = [-1, []];
     this.settle();
   }
@@ -289,7 +293,15 @@ export class Marking {
     this.#suggest();
   }
 
+  #rememberSkips() {
+    const [last, name] = [this.points.findLastIndex((point) => point[2]), this.#host.memory?.()];
+    const later = [...this.#passed].filter((n) => n > last);
+    if (name && later.length && last >= 0) localStorage.setItem(name, JSON.stringify(later));
+    else if (name) localStorage.removeItem(name);
+  }
+
   async #suggest() {
+    this.#rememberSkips();
     const [number, { skeleton, character }, { points }] = [++this.#asked, this.#host.figure(), this];
     const wanted = placed(points).length >= FEWEST && points.some((_, n) => this.#isOpen(n));
     if (!wanted) this.#expected = [];

@@ -32,9 +32,9 @@ export class Results {
       this.#send();
       this.#show(found);
     },
-    onClose: (final) => {
-      this.#status.textContent = final ? "You can no longer search this project." : "Reconnecting…";
-      this.#status.dataset.link = "offline";
+    onClose: (link) => {
+      this.#status.textContent = link === "offline" ? "Offline · reconnecting" : "No longer available";
+      this.#status.dataset.link = link;
     },
   });
 

@@ -1,5 +1,5 @@
-import { find } from "../js/dom.js";
-import { messageOf } from "../js/toast.js";
+import { find, write } from "../js/dom.js";
+import { messageOf, standingToast } from "../js/toast.js";
 import { ask, setup } from "./setup.js";
 
 /** @import { Figure } from "./types.js" */
@@ -12,12 +12,17 @@ export class Saver {
   unsaved;
   #address;
   #status = find("#status", HTMLElement);
+  /** @type {HTMLElement | null} */
+  #notice = null;
   #work = Promise.resolve();
 
   /** @param {number} picture */
   constructor(picture) {
     this.#address = `pictures/${picture}/save/`;
     this.unsaved = setup.canEdit ? JSON.parse(localStorage.getItem(this.#store) ?? "{}") : {};
+    this.#status.textContent = setup.canEdit ? "Saved" : "View only";
+    // What is left behind is sent only when this drawing is next opened.
+    window.addEventListener("beforeunload", (event) => this.#status.dataset.link && event.preventDefault());
     setInterval(() => this.flush(), RETRY_MS);
   }
 
@@ -44,13 +49,19 @@ export class Saver {
       try {
         await ask(this.#address, figure);
       } catch (error) {
-        this.#status.textContent = `Not saved yet. ${messageOf(error)}`;
+        this.#status.textContent = "Not saved yet";
+        write(
+          (this.#notice ??= standingToast()),
+          `Not saved yet. ${messageOf(error)} Your changes are kept in this browser.`,
+        );
         this.#status.dataset.link = "offline";
         return;
       }
       if (this.unsaved[figure.key] === figure) delete this.unsaved[figure.key];
       this.#remember();
       delete this.#status.dataset.link;
+      this.#notice?.remove();
+      this.#notice = null;
       if (!Object.keys(this.unsaved).length) this.#status.textContent = "Saved";
     }
   }

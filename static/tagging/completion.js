@@ -15,11 +15,12 @@ export function complete(input, { byWord, onPick }) {
   const list = make("ul", {
     className: "menu-items",
     role: "listbox",
+    ariaLabel: "Tags",
     hidden: true,
     id: `tags-for-${input.id || input.name}`,
   });
   input.after(list);
-  input.role = "combobox";
+  Object.assign(input, { role: "combobox", ariaExpanded: "false" });
   input.setAttribute("aria-controls", list.id);
   /** @type {{ name: string, label: string, note: string }[]} */
   let options = [];

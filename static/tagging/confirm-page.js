@@ -1,4 +1,4 @@
-import { Commands } from "../canvas/commands.js";
+import { Commands, showHelp } from "../canvas/commands.js";
 import { find } from "../js/dom.js";
 import { toastError } from "../js/toast.js";
 import { refresh } from "../js/refresh.js";
@@ -76,20 +76,13 @@ const commands = new Commands(
       ...command("Undo the last save", ["Mod+KeyZ", "KeyU"], () => thenNext(undo)),
       enabled: () => changes.length > 0,
     },
-    help: command("Shortcuts", ["?"], () => find("#help", HTMLDialogElement).showModal()),
+    help: command("Shortcuts", ["?"], showHelp),
   },
   () => true,
 );
-commands.writeHelp(find("#shortcuts", HTMLElement));
 commands.refreshButtons();
 boxes()[0]?.focus({ preventScroll: true });
 
-// A link or button that has the focus keeps its keys, or Enter on "Undo" would save.
-document.addEventListener("keydown", (event) => {
-  const pressing = event.key === "Enter" || event.key === " ";
-  if (pressing && event.target instanceof Element && event.target.matches("a, button, summary"))
-    event.stopPropagation();
-});
 document.addEventListener("click", async ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
   if (target.dataset.command === "all") boxes()[0]?.focus({ preventScroll: true });

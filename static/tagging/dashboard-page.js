@@ -2,7 +2,7 @@ import { Curves } from "../js/curves.js";
 import { find } from "../js/dom.js";
 import { ReconnectingSocket } from "../js/socket.js";
 import { refresh } from "../js/refresh.js";
-import { projectId } from "./project.js";
+import { projectId } from "../js/project.js";
 
 function drawLearning() {
   const place = document.querySelector("#learning");

@@ -2,8 +2,9 @@ import { find, make } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { toastError } from "../js/toast.js";
 import { counted } from "../js/words.js";
+import { canEdit } from "../js/project.js";
 import { Outline } from "./outline.js";
-import { address, ask, canEdit, fieldsOf, send } from "./project.js";
+import { address, ask, fieldsOf, send } from "./project.js";
 import { proposeParents } from "./proposals.js";
 import { vocabulary } from "./vocabulary.js";
 
@@ -19,7 +20,7 @@ function showTag(name) {
   find("#no-tag", HTMLElement).hidden = Boolean(tag);
   find("#tag", HTMLElement).hidden = !tag;
   if (!tag) return;
-  for (const form of document.querySelectorAll("aside form")) /** @type {HTMLFormElement} */ (form).reset();
+  for (const form of document.querySelectorAll("#tag form")) /** @type {HTMLFormElement} */ (form).reset();
   find("#tag-name", HTMLElement).textContent = name;
   find("#tag-pictures", HTMLAnchorElement).href = address("", { q: name });
   find("#tag-confirm", HTMLAnchorElement).href = address("confirm/", { tag: name });

@@ -1,21 +1,17 @@
 import { find } from "../js/dom.js";
 import { dropZone } from "../js/dropzone.js";
 import { sendParcel } from "../js/parcels.js";
-import { toastError } from "../js/toast.js";
-import { canEdit, projectId, send } from "./project.js";
+import { canEdit } from "../js/project.js";
+import { working } from "../js/work.js";
+import { send } from "./project.js";
 
 const search = find("#search", HTMLFormElement);
 search.querySelector("[name=suggested]")?.addEventListener("change", () => search.requestSubmit());
-if (canEdit) dropZone(find("#import-drop", HTMLElement), (files) => importFiles(files).catch(toastError));
+if (canEdit) dropZone(find("#import-drop", HTMLElement), importFiles);
 
 /** @param {File[]} files */
-async function importFiles(files) {
-  const bar = find("#import-progress", HTMLProgressElement);
-  bar.hidden = false;
-  try {
-    await send(`import/${await sendParcel(projectId, files, (share) => (bar.value = share))}/`);
-    find("#import", HTMLDialogElement).close();
-  } finally {
-    bar.hidden = true;
-  }
+function importFiles(files) {
+  find("#import", HTMLDialogElement).close();
+  // The page's list of jobs takes over from here.
+  working("Uploading", async (report) => void (await send(`import/${await sendParcel(files, report)}/`)));
 }

@@ -3,7 +3,8 @@ import { find } from "../js/dom.js";
 import { messageOf, toastError } from "../js/toast.js";
 import { counted } from "../js/words.js";
 import { load } from "../js/http.js";
-import { canEdit, fieldsOf, send } from "./project.js";
+import { canEdit } from "../js/project.js";
+import { fieldsOf, send } from "./project.js";
 
 const EVERY_MS = 700;
 /** @type {Curves[]} */

@@ -110,6 +110,7 @@ export class Outline {
     const first = Math.max(0, Math.floor(this.element.scrollTop / ROW_PX) - 10);
     const shown = this.#lines.slice(first, first + Math.ceil(this.element.clientHeight / ROW_PX) + 20);
     sheet.replaceChildren(...shown.map((line, index) => this.#row(line, first + index)));
+    this.element.role = shown.length ? "tree" : "group";
     if (!shown.length)
       sheet.append(make("p", { className: "muted card-body" }, this.#filter ? "No tag matches." : "No tags yet."));
   }
@@ -124,7 +125,7 @@ export class Outline {
       className: "twisty",
       tabIndex: -1,
       disabled: !children.length,
-      ariaLabel: `Children of ${name}`,
+      ariaHidden: "true",
     });
     twisty.ariaExpanded = String(this.#isOpen(line));
     const above = line.depth
@@ -139,7 +140,6 @@ export class Outline {
       "div",
       {
         role: "treeitem",
-        ariaLabel: name,
         ariaLevel: String(line.depth + 1),
         ariaSelected: String(name === this.selected),
       },

@@ -13,7 +13,8 @@ import { ask, fieldsOf, send } from "./project.js";
 async function submit(source, body) {
   const { posts = "", asks, says, goes } = source.dataset;
   const [question, ...rest] = asks?.split(/(?<=\?) /) ?? [];
-  if (source.ariaBusy || (asks && !(await ask(question, source.textContent?.trim() ?? "", ...rest)))) return;
+  if (source.ariaBusy || (asks && !(await ask(question, source.textContent?.replace("…", "").trim() ?? "", ...rest))))
+    return;
   source.ariaBusy = "true";
   try {
     const answer = await send(posts, body);
@@ -38,7 +39,8 @@ document.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
   const button = target.closest("button[data-posts]");
   if (button instanceof HTMLElement) submit(button, {}).catch(toastError);
-  if (target instanceof HTMLTableCellElement && target.closest("[data-sorts] thead")) sortBy(target);
+  const heading = target.closest("[data-sorts] thead th");
+  if (heading instanceof HTMLTableCellElement) sortBy(heading);
   if (target.matches(".clusters .twisty")) fold(target);
 });
 

@@ -1,11 +1,9 @@
 // What every tagging page knows of its project, and the means to ask the studio.
 
 import { find, make } from "../js/dom.js";
-import { post } from "../js/http.js";
+import { post, postPatiently } from "../js/http.js";
 
 const { dataset } = find("#tagging", HTMLElement);
-export const projectId = dataset.project ?? "";
-export const canEdit = "edits" in dataset;
 export const canReview = "reviews" in dataset;
 
 /**
@@ -26,6 +24,15 @@ export function send(path, body) {
 }
 
 /**
+ * For a person's decisions, which wait out an outage.
+ * @param {string} path
+ * @param {object} [body]
+ */
+export function sendPatiently(path, body) {
+  return postPatiently(address(path), body);
+}
+
+/**
  * Ask before doing something.
  * @param {string} question
  * @param {string} verb
@@ -42,7 +49,11 @@ export function ask(question, verb, ...lines) {
       "div",
       { className: "actions" },
       make("button", { className: "button", value: "" }, "Cancel"),
-      make("button", { className: "button primary", value: "yes", autofocus: true }, verb),
+      make(
+        "button",
+        { className: `button ${verb === "Delete" ? "danger" : "primary"}`, value: "yes", autofocus: true },
+        verb,
+      ),
     ),
   );
   const dialog = make("dialog", { ariaLabel: question }, form);

@@ -1,6 +1,6 @@
 // The pictures that this reviewer holds. Saving never makes them wait: it goes on behind the next picture.
 
-import { address, send } from "./project.js";
+import { address, send, sendPatiently } from "./project.js";
 import { Verdicts } from "./verdicts.js";
 
 /** @import { Card } from "./verdicts.js" */
@@ -57,7 +57,7 @@ export class Queue {
   async #fill(skip) {
     const unsaved = this.saved.filter(({ change }) => !change).map(({ held }) => held);
     const having = [...this.held, ...unsaved].map(({ verdicts }) => verdicts.card.id);
-    const answer = await send("review/queue/", { count: Math.max(0, AHEAD - this.held.length), having, skip });
+    const answer = await sendPatiently("review/queue/", { count: Math.max(0, AHEAD - this.held.length), having, skip });
     this.held.push(...answer.cards.map((/** @type {Card} */ card) => this.#hold(card)));
     this.waiting = answer.waiting;
   }
@@ -71,9 +71,9 @@ export class Queue {
     this.saved.push(record);
     this.#inTurn(async () => {
       try {
-        record.change = (await send(`pictures/${verdicts.card.id}/save/`, form)).change;
+        record.change = (await sendPatiently(`pictures/${verdicts.card.id}/save/`, form)).change;
       } catch (error) {
-        // The work comes back as it was left, after the picture that is now on the screen.
+        // Refused. The work comes back as it was left, after the picture that is now on the screen.
         this.saved = this.saved.filter((each) => each !== record);
         if (!this.only) this.held.splice(1, 0, record.held);
         throw error;

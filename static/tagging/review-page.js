@@ -1,4 +1,4 @@
-import { Commands } from "../canvas/commands.js";
+import { Commands, showHelp } from "../canvas/commands.js";
 import { find, make } from "../js/dom.js";
 import { toast, toastError } from "../js/toast.js";
 import { complete } from "./completion.js";
@@ -41,7 +41,8 @@ function draw() {
   rows = current?.rows() ?? [];
   marked = Math.max(0, Math.min(marked, rows.length - 1));
   list.replaceChildren(...rows.map(rowFor));
-  list.setAttribute("aria-activedescendant", `verdict-${marked}`);
+  list.setAttribute("aria-activedescendant", rows.length ? `verdict-${marked}` : "");
+  [list.hidden, find("#no-verdicts", HTMLElement).hidden] = [!rows.length, rows.length > 0];
   list.children[marked]?.scrollIntoView({ block: "nearest" });
   const standing = current?.card.reviews ? "Reviewed" : "Not reviewed yet";
   find("#standing", HTMLElement).textContent = only ? standing : `${queue.waiting.toLocaleString("en")} waiting`;
@@ -86,7 +87,7 @@ function rowFor(row, index) {
     },
     make("span", { className: "grow truncate" }, row.name),
   );
-  Object.assign(item, { ariaLabel: row.name, ariaChecked: String(isOn(row)) });
+  item.ariaChecked = String(isOn(row));
   item.dataset.state = row.state;
   item.style.setProperty("--depth", String(row.depth));
   if (row.probability !== undefined) {
@@ -154,11 +155,10 @@ const commands = new Commands(
         enabled: () => Boolean(current?.changed || queue.saved.length),
       },
     ),
-    help: command("Shortcuts", ["?"], () => find("#help", HTMLDialogElement).showModal(), looking),
+    help: command("Shortcuts", ["?"], showHelp, looking),
   },
   () => true,
 );
-commands.writeHelp(find("#shortcuts", HTMLElement));
 
 heat.addEventListener("load", () => (heat.hidden = !showsHeat));
 heat.addEventListener("error", () => (heat.hidden = true));
@@ -172,17 +172,13 @@ list.addEventListener("click", ({ target }) => {
   if (canReview && !looks) decide(isOn(rows[index]) ? "no" : "yes");
   draw();
 });
-// A link that has the focus keeps its Enter.
-document.addEventListener(
-  "keydown",
-  (event) => event.target instanceof HTMLAnchorElement && event.key === "Enter" && event.stopPropagation(),
-);
 
 if (adding) {
   // Before `complete`, which takes these keys while it has something to offer.
   adding.addEventListener("keydown", (event) => {
     if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !adding.value.trim()))) return;
     adding.value = "";
+    adding.blur();
     list.focus();
   });
   complete(adding, {

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.cuts.desk import Desk
 from tests.cuts.files import cel, decoded, unzipped, write_folder
 from tests.interp.drawings import BLUE, RED, middle, painted
+from tests.outages import full_disk
 from tests.studio import PASSWORD
 
 SKY = (150, 200, 240, 255)
@@ -132,7 +133,8 @@ def two_people_review_line_up_and_retake(desk, page, browser, tmp_path):
     expect(theirs.locator(".cell[data-verdict=stale]")).to_have_count(1)
 
     desk.click("A", 2)
-    desk.press("i")
+    with full_disk(page, "**/act/"):
+        desk.press("i")
     expect(theirs.locator(".mark.tick")).to_have_count(3)
     other.click("A", 2)
     other.press("x")
@@ -140,3 +142,9 @@ def two_people_review_line_up_and_retake(desk, page, browser, tmp_path):
     desk.press("Control+z")
     expect(page.locator("#toasts")).to_contain_text("Someone else has changed")
     assert desk.column("A") == "1xo-2-o-3-"
+
+    leaving = page.context.new_page()
+    leaving.goto(page.url.partition("/projects/")[0])
+    leaving.get_by_text("owner", exact=True).click()
+    leaving.get_by_role("button", name="Sign out").click()
+    expect(page.locator("#toasts")).to_contain_text("You have been signed out")

@@ -20,7 +20,8 @@ DROP = """files => {
 }"""
 SETTLED = """async () => {
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
-  return document.querySelector("#status")?.textContent === "Saved" && !document.querySelector("[aria-busy=true]");
+  const saved = ["Saved", "View only"].includes(document.querySelector("#status")?.textContent);
+  return saved && !document.querySelector("[aria-busy=true]");
 }"""
 
 

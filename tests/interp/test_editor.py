@@ -142,12 +142,16 @@ def test_timing_pins_and_the_inspector(editing, page):
     expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Onion skin")
 
 
-def test_a_pen_drags_and_fingers_pinch(editing, page):
+def test_a_pen_drags_beside_a_resting_palm_and_fingers_pinch(editing, page):
     devices = page.context.new_cdp_session(page)
+    palm = dict(zip("xy", editing.at(landmarks(MIDDLE, SIZE)["nose"]), strict=True))
+    devices.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [palm]})
     for kind, point in [("mousePressed", WRIST), ("mouseMoved", LOWERED), ("mouseReleased", LOWERED)]:
         x, y = editing.at(point)
         pen = {"type": kind, "x": x, "y": y, "button": "left", "buttons": 1, "pointerType": "pen", "clickCount": 1}
-        devices.send("Input.dispatchMouseEvent", pen)
+        devices.send("Input.dispatchMouseEvent", pen | {"force": 0.6})
+    devices.send("Input.dispatchTouchEvent", {"type": "touchMove", "touchPoints": [palm | {"x": palm["x"] + 50}]})
+    devices.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     editing.settle()
     lowered = editing.canvas()
     assert has_hand_at(lowered, LOWERED)
@@ -155,6 +159,7 @@ def test_a_pen_drags_and_fingers_pinch(editing, page):
     page.keyboard.press("o")
     editing.settle()
     assert (editing.canvas() != lowered).any(2).sum() > 500
+    page.wait_for_timeout(300)  # Until then, a touch is taken for the hand that holds the pen.
     x, y = editing.at((180, 200))
     for kind, spread in [("touchStart", 30), ("touchMove", 60), ("touchMove", 91)]:
         fingers = [{"x": x + side * spread, "y": y, "id": side + 1} for side in (-1, 1)]

@@ -79,3 +79,10 @@ def test_dropped_files_appear_and_refused_ones_are_named(studio, page):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download dropped.png").click()
     assert np.array_equal(read_picture(download.value.path()), PIXELS[:, :40])
+
+    binning = page.get_by_role("button", name="Move to the bin")
+    expect(binning).to_be_hidden()
+    page.get_by_label("Tick dropped.png").check()
+    expect(page.locator("#ticked")).to_contain_text("1 picture ticked")
+    binning.click()
+    expect(page.locator("#toasts")).to_have_text("Moved 1 picture to the bin.")

@@ -36,6 +36,9 @@ def test_a_drawing_is_landmarked_and_found(studio, page, tmp_path):
     page.keyboard.press("h")
     expect(page.locator("#point-name")).to_have_text("Right wrist")
     page.keyboard.press("s")
+    expect(page.locator("#status")).to_have_text("Saved")
+    page.reload()
+    expect(page.locator("#point-state")).to_contain_text("9 of 19")
     expect(page.locator("#hint")).to_contain_text("11 suggested points")
     for key in ("a", "x", "Control+z"):
         page.keyboard.press(key)

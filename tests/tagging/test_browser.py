@@ -1,7 +1,9 @@
+import re
 import zipfile
 
 from playwright.sync_api import expect
 
+from tests.outages import full_disk
 from tests.tagging.tiny import LINKS, swatch
 
 
@@ -25,9 +27,9 @@ def test_the_whole_loop_from_the_pages(studio, page, backbone, tmp_path):
         page.wait_for_url(f"**/{section.lower()}/")
 
     def row(name):
-        return page.get_by_role("treeitem", name=name, exact=True)
+        return page.get_by_role("treeitem", name=re.compile(rf"^{name}\b"))
 
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Import…", exact=True).click()
     page.locator("#import-folder").set_input_files(tmp_path)
     expect(page.locator("#tag-jobs")).to_contain_text("empty.png is an empty file")
     expect(page.locator(".card.tagged")).to_have_count(36)
@@ -74,7 +76,8 @@ def test_the_whole_loop_from_the_pages(studio, page, backbone, tmp_path):
     board = page.context.new_page()
     board.goto(page.url.replace("review", "dashboard"))
     expect(board.locator(".tallies b").first).to_have_text("1")
-    page.keyboard.press("Enter")
+    with full_disk(page, "**/save/"):
+        page.keyboard.press("Enter")
     expect(board.locator(".tallies b").first).to_have_text("2")
     expect(page.locator("#standing")).to_have_text("34 waiting")
 
