@@ -4,7 +4,7 @@ import { find, write } from "./dom.js";
 import { standingToast } from "./toast.js";
 
 /** The studio is out of reach, or its disk or database has failed. The same request may work later. */
-export class Outage extends Error {}
+class Outage extends Error {}
 
 const UNREACHABLE = "The studio cannot be reached.";
 const SIGNED_OUT = "You are signed out. Reload to sign in.";

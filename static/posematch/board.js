@@ -12,7 +12,7 @@ import { bonesOf, COVERED, headOf } from "./points.js";
 /** @import { Points, Skeleton } from "./types.js" */
 
 /** @type {Record<string, string>} */
-export const SIDE_INK = { left: INK.blue, right: INK.orange, "": INK.green };
+const SIDE_INK = { left: INK.blue, right: INK.orange, "": INK.green };
 
 export class Board {
   /** @type {HTMLImageElement | null} */

@@ -77,7 +77,7 @@ export const searchAddress = (card) => `${setup.root}search/?like=${encodeURICom
  * @param {Card} card
  * @param {string} [listing]
  */
-export function editorAddress(card, listing = "") {
+function editorAddress(card, listing = "") {
   if (!card.picture) return searchAddress(card);
   return `${setup.root}pictures/${card.picture.id}/?${listing}${card.key ? `#${card.key}` : ""}`;
 }

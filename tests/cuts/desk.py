@@ -13,7 +13,8 @@ SETTLED = """async () => {
   return ["Saved", "View only"].includes(text("#status")) && still && loaded;
 }"""
 COLUMN = """layer => {
-  const column = [...document.querySelector("#sheet-head").children].findIndex((head) => head.textContent === layer);
+  const heads = [...document.querySelector("#sheet-head").children];
+  const column = heads.findIndex((head) => head.textContent.trim() === layer);
   const signs = { tick: "o", back: "r", blank: "x" };
   return [...document.querySelectorAll(".sheet-row:not(.past)")].map((row) => {
     const mark = row.children[column].firstChild;

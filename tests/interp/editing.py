@@ -59,7 +59,10 @@ class Editing:
         """The drawing as the screen shows it, without handles."""
         x, y = np.floor(np.add(self.at((0, 0)), 0.5))
         clip = {"x": x, "y": y, "width": self.size[0], "height": self.size[1]}
-        shot = self.page.screenshot(clip=clip, style="#overlay { display: none; }")
+        overlay = self.page.locator("#overlay")
+        overlay.evaluate("(overlay) => (overlay.style.opacity = 0)")
+        shot = self.page.screenshot(clip=clip)
+        overlay.evaluate("(overlay) => (overlay.style.opacity = 1)")
         return read_picture(io.BytesIO(shot))[..., :3]
 
     def drag(self, start, end, *, release=True):

@@ -134,7 +134,7 @@ def test_timing_pins_and_the_inspector(editing, page):
         ("Distortion", "In-between 2"),
     ]:
         page.get_by_label(step, exact=True).check()
-        page.wait_for_function("fact => document.querySelector('#captions').textContent.includes(fact)", arg=fact)
+        expect(page.locator("#captions")).to_contain_text(fact)
         overlay = "document.querySelector('#overlay').toDataURL()"
         seen.add(wait_until(lambda: len(url := page.evaluate(overlay)) > 30_000 and url not in seen and url, step))  # noqa: B023
     assert len(seen) == 7
@@ -144,7 +144,7 @@ def test_timing_pins_and_the_inspector(editing, page):
 
 def test_a_pen_drags_beside_a_resting_palm_and_fingers_pinch(editing, page):
     devices = page.context.new_cdp_session(page)
-    palm = dict(zip("xy", editing.at(landmarks(MIDDLE, SIZE)["nose"]), strict=True))
+    palm = dict(zip("xy", editing.at(landmarks(MIDDLE, SIZE)["near_wrist"]), strict=True))
     devices.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [palm]})
     for kind, point in [("mousePressed", WRIST), ("mouseMoved", LOWERED), ("mouseReleased", LOWERED)]:
         x, y = editing.at(point)
