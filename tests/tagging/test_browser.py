@@ -49,7 +49,7 @@ def test_the_whole_loop_from_the_pages(studio, page, backbone, tmp_path):
     go("Models")
     page.get_by_role("button", name="Train a model").click()
     expect(page.locator("#chosen-tags")).to_contain_text("6 tags")
-    page.get_by_label("Backbone").fill(backbone)
+    page.get_by_label("Backbone", exact=True).fill(backbone)
     page.get_by_role("button", name="Train", exact=True).click()
     expect(page.locator("#tag-jobs")).to_contain_text("Model 1 is trained and in use.", timeout=300_000)
     expect(page.locator("#curves polyline").first).to_be_attached()
