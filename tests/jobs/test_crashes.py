@@ -63,7 +63,7 @@ def test_the_jobs_page_follows_a_job_through_cancel_retry_and_a_restart(studio, 
     expect(page.locator(".job", has_text="Match")).to_contain_text("A001.png is blank.")
     row.get_by_role("button", name="Retry").click()
     wait_for_job(studio, job, attempt=2, done=1)
-    page.evaluate("async (id) => { window.ending = (await import('/static/js/jobs.js')).watchJob(1, id); }", job)
+    page.evaluate("async (id) => { window.ending = (await import('/static/js/jobs.js')).watchJob(id); }", job)
 
     studio.stop()
     expect(page.get_by_text("Reconnecting")).to_be_visible()
