@@ -5,6 +5,7 @@ import threading
 import pytest
 from asgiref.sync import sync_to_async
 from asgiref.testing import ApplicationCommunicator
+from channels.db import database_sync_to_async
 
 from animestudio.api import waiting
 from animestudio.api.tokens import make_token
@@ -54,13 +55,13 @@ async def test_a_caller_that_waits_gives_up_its_thread_and_hears_of_the_end(ask,
     thread = await waiters.get()
     await asyncio.to_thread(thread.join, 30)
     assert (thread.is_alive(), answer.done()) == (False, False)
-    await sync_to_async(Job.objects.filter(pk=job.pk).change)(state=State.DONE)
+    await database_sync_to_async(Job.objects.filter(pk=job.pk).change)(state=State.DONE)
     assert await answer == (200, "done")
 
 
 async def test_a_token_revoked_during_a_wait_learns_nothing(ask, job, owner, waiters):
     answer = asyncio.create_task(ask(60))
     await asyncio.to_thread((await waiters.get()).join, 30)
-    await owner.tokens.all().adelete()
-    await sync_to_async(Job.objects.filter(pk=job.pk).change)(state=State.DONE)
+    await database_sync_to_async(owner.tokens.all().delete)()
+    await database_sync_to_async(Job.objects.filter(pk=job.pk).change)(state=State.DONE)
     assert await answer == (401, None)
