@@ -67,7 +67,9 @@ class Bench(ExitStack):
 
     @cached_property
     def studio(self):
-        return self.enter_context(Studio(self.scratch / "studio"))
+        folder = Path(self.options.backbone).expanduser().absolute()  # Pages take a folder only from among the models.
+        models = {"ANIMESTUDIO_MODELS": str(folder.parent)} if folder.is_dir() else {}
+        return self.enter_context(Studio(self.scratch / "studio", servers=models))
 
     @cached_property
     def _owner(self):

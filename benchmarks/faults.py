@@ -280,7 +280,7 @@ def main(argv=None):
     for name in options.setup or SETUPS:
         with tempfile.TemporaryDirectory() as scratch:
             (scratch := Path(scratch)).chmod(0o755)
-            backbone = save_backbone(scratch / "backbone")
+            backbone, os.environ["ANIMESTUDIO_MODELS"] = save_backbone(scratch / "backbone"), str(scratch)
             with small_disk(scratch / "disk") as disk, running(name, scratch / "disk", crews=2) as setup:
                 began, trial = time.monotonic(), Trial(setup, backbone, options.seed)
                 trial.run(options.jobs, options.kills, options.seconds, disk)

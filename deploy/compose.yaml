@@ -13,6 +13,8 @@ x-studio: &studio
   restart: unless-stopped
   environment: &variables
     ANIMESTUDIO_URL: ${ANIMESTUDIO_URL:?}
+    # Wherever Docker puts the proxy. Only these containers can reach the web server.
+    ANIMESTUDIO_PROXY: 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16
     ANIMESTUDIO_SECRET_KEY: ${ANIMESTUDIO_SECRET_KEY:?}
     ANIMESTUDIO_DATABASE_URL: postgresql://studio:${SERVER_PASSWORD:?}@postgres/studio
     ANIMESTUDIO_REDIS_URL: redis://:${SERVER_PASSWORD}@redis/0

@@ -6,7 +6,6 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from channels.db import database_sync_to_async
@@ -34,7 +33,6 @@ from interp.spans import (
 
 logger = logging.getLogger(__name__)
 
-ROLE_CHECK_S = 2.0
 # Drags have threads of their own, so that one never waits behind a match or a render.
 _solvers = ThreadPoolExecutor(2, "drag")
 # Many, since most of them may be waiting for their turn to match, and a span that is matched already need not.
@@ -80,7 +78,6 @@ class SpanConsumer(ProjectConsumer):
     _loops: tuple[Newest, ...] = ()
     _shown: Recipe | None = None
     _drag: Drag
-    _may_edit_until = 0.0
     _told = 0  # the revision
 
     async def joined(self) -> None:
@@ -111,7 +108,7 @@ class SpanConsumer(ProjectConsumer):
         elif isinstance(message, Look):
             if self._loops:
                 self._telling.ask()
-        elif time.monotonic() < self._may_edit_until or await self._may_edit():
+        elif self._loops and self.role >= Role.EDITOR:  # A drag saves nothing, so it trusts the last look.
             self._drag = message
             self._solving.ask()
 
@@ -126,12 +123,6 @@ class SpanConsumer(ProjectConsumer):
     def _neighbours(self) -> list[int]:
         return [each.span for each in self._shown.neighbours.values()] if self._shown else []
 
-    async def _may_edit(self) -> bool:
-        """A drag saves nothing, so it trusts a recent answer and stays clear of the database."""
-        allowed = bool(self._loops) and await self.has_role(Role.EDITOR)
-        self._may_edit_until = time.monotonic() + ROLE_CHECK_S if allowed else 0
-        return allowed
-
     async def _load(self) -> Span | None:
         span = await database_sync_to_async(spans_of(self.project_id).filter(pk=self._span_id).first)()
         if span is None:
@@ -140,12 +131,11 @@ class SpanConsumer(ProjectConsumer):
 
     async def _save(self, edit: Edit) -> None:
         try:
-            if not await self._may_edit():
+            if not (self._loops and await self.has_role(Role.EDITOR)):
                 raise EditError("Only the project’s editors can change a span.")
             revision = await database_sync_to_async(save_edit)(self._span_id, await self._with_pictures(edit.patch))
         except (EditError, KeysError) as error:
-            with suppress(RuntimeError):  # The role check closes the socket of someone who is no longer a member.
-                await self.send_json({"type": "refused", "id": edit.id, "error": str(error)})
+            await self.send_json({"type": "refused", "id": edit.id, "error": str(error)})
         except Span.DoesNotExist:
             await self.close(NOT_FOUND)
         else:

@@ -22,6 +22,7 @@ from interp import carrying
 from interp.edits import EditError, Edits
 from interp.engine.arrays import Pixels
 from interp.engine.paper import find_paper, laid_on
+from interp.engine.timing import MOST_INBETWEENS
 from interp.export import Format
 from interp.guides import guides_of
 from interp.models import Span
@@ -85,6 +86,8 @@ def refresh_guides(span_id: int) -> bool:
 def new_retouches(patch: dict[str, Any]) -> dict[str, float]:
     """The time of each retouch in a patch that names no picture, and so begins from the drawing as it is now."""
     retouches = patch.get("retouches")
+    if isinstance(retouches, dict) and sum(each is not None for each in retouches.values()) > MOST_INBETWEENS:
+        raise EditError(f"A span can have {MOST_INBETWEENS} retouched drawings.")  # before each is drawn
     begun = (
         [(name, each) for name, each in retouches.items() if isinstance(each, dict)]
         if isinstance(retouches, dict)

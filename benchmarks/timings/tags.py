@@ -1,6 +1,7 @@
 """Importing tagged pictures, training on them, and tagging new ones. No picture's features are cached."""
 
 from functools import partial
+from pathlib import Path
 
 from animestudio.pictures.reader import read_picture
 from benchmarks.cases import Cases, counted, seconds
@@ -26,7 +27,8 @@ def _trained(interface, bench, count):
     """The seconds that it took, and the project."""
 
     def train():
-        owner, settings = bench.project(), {"backbone": str(backbone_of(bench))}
+        folder, name = backbone_of(bench), bench.options.backbone
+        owner, settings = bench.project(), {"backbone": folder.name if Path(name).expanduser().is_dir() else name}
         _import(interface, owner, bench.data.tagged_files(count))
         if interface == "api":
             return seconds(lambda: owner.wait(owner.api("POST tags/train", json=settings))), owner.project

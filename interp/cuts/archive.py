@@ -94,6 +94,8 @@ def unpack_archive(
     try:
         index = _Index.model_validate_json(index_file.read())
     except ValidationError as error:
+        if error.error_count() > 100_000:  # Listing them would take gigabytes.
+            raise CutError("The archive is damaged.") from None
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))[:80]
         if problem["type"] == "extra_forbidden" or where.endswith("version"):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError
 
 from interp.cuts.document import BACK, BLANK, MOST_FRAMES, TICK, CutError, Paperwork, Track
 from interp.cuts.names import plain
@@ -37,35 +37,35 @@ class _Part(BaseModel):
 
 
 class _Datum(_Part):
-    values: list[str] = []
+    values: Annotated[list[str], FailFast()] = []
 
 
 class _Frame(_Part):
     frame: int
-    data: list[_Datum] = []
+    data: Annotated[list[_Datum], FailFast()] = []
 
 
 class _Track(_Part):
     number: Annotated[int, Field(alias="trackNo", ge=0)]
-    frames: list[_Frame] = []
+    frames: Annotated[list[_Frame], FailFast()] = []
 
 
 class _Field(_Part):
     field: Annotated[int, Field(alias="fieldId")]
-    tracks: list[_Track] = []
-    names: list[str] = []
+    tracks: Annotated[list[_Track], FailFast()] = []
+    names: Annotated[list[str], FailFast()] = []
 
 
 class _Table(_Part):
     name: str = ""
     duration: Annotated[int, Field(ge=1, le=MOST_FRAMES)]
-    headers: Annotated[list[_Field], Field(alias="timeTableHeaders")] = []
-    fields: list[_Field] = []
+    headers: Annotated[list[_Field], FailFast(), Field(alias="timeTableHeaders")] = []
+    fields: Annotated[list[_Field], FailFast()] = []
 
 
 class _File(_Part):
-    header: dict[str, str] = {}
-    tables: Annotated[list[_Table], Field(alias="timeTables", min_length=1)]
+    header: Annotated[dict[str, str], FailFast()] = {}
+    tables: Annotated[list[_Table], FailFast(), Field(alias="timeTables", min_length=1)]
 
 
 def read_xdts(data: bytes, name: str) -> Timesheet:

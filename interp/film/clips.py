@@ -24,6 +24,7 @@ PICTURES = (".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".webp", ".bmp", "
 VIDEOS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".ogv", ".mpg", ".mpeg", ".ts", ".m2ts", ".wmv")
 # FFmpeg goes by content, and would follow a playlist to other files and addresses.
 CONTAINERS = "mov,matroska,avi,gif,ogg,mpeg,mpegts,asf"
+_BOUNDED = {"max_pixels": str((MAX_SIDE + 128) ** 2)}  # FFmpeg pads its rows.
 NUMBERED = re.compile(r"(.*?)(\d{1,12})(\D*)")
 
 
@@ -71,9 +72,10 @@ def _video(member: Member) -> Iterator[Frame]:
 
     name, stream = member.path.name, io.BytesIO(member.read())
     try:
-        with av.open(stream, "r", options={"format_whitelist": CONTAINERS}) as container:
+        with av.open(stream, "r", options={"format_whitelist": CONTAINERS, **_BOUNDED}) as container:
             if not container.streams.video:
                 raise FootageError(f"{name} has no pictures in it.")
+            container.streams.video[0].codec_context.options = _BOUNDED
             for number, frame in enumerate(container.decode(video=0)):
                 if number >= MOST_FRAMES or max(frame.width, frame.height) > MAX_SIDE:
                     raise FootageError(f"{name} has more than {MOST_FRAMES:,} frames, or {MAX_SIDE:,} px a side.")
@@ -81,4 +83,5 @@ def _video(member: Member) -> Iterator[Frame]:
                 time = number * FRAME if frame.pts is None else frame.time
                 yield Frame(time, no_larger(pixels, LONGEST_SIDE), stream.tell() / member.size)
     except av.FFmpegError:
-        raise FootageError(f"{name} is damaged, or is not an MP4, MOV, MKV, WebM, AVI or GIF video.") from None
+        cause = f"is damaged, is over {MAX_SIDE:,} px a side, or is not an MP4, MOV, MKV, WebM, AVI or GIF video"
+        raise FootageError(f"{name} {cause}.") from None

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from animestudio.actions import action, sent, sent_file
+from animestudio.archives import check_marks
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.projects.turns import turn_in
@@ -95,7 +96,8 @@ def import_file(request: HttpRequest, project: Project) -> dict[str, Any]:
     if ((file := sent_file(request, "file")).size or 0) > _LARGEST_FILE:
         raise TaggingError(f"Send one file of up to {_LARGEST_FILE // 2**20} MB.")
     name = file.name or "The file"
-    found = relations(decoded(file.read(), name), name)
+    check_marks(data := file.read(), name)
+    found = relations(decoded(data, name), name)
     with turn_in(project.pk):
         draft = Draft(project)
         draft.take(found)

@@ -101,6 +101,10 @@ def attempts(folder):
         "deep hierarchy": lambda: relations(deep.decode(), "a.json"),
         "deep request": lambda: check_json(deep),
         "long number in a request": lambda: check_json(b"[" + b"9" * 4000 + b"]"),
+        "vast video": lambda: play(
+            b"GIF89a" + struct.pack("<HH", 16_000, 16_000) + b"\x80\0\0abcdef,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
+        ),
+        "XDTS of fewer wrong entries": lambda: read_xdts(b'{"timeTables":[' + b"1," * 900_000 + b"1]}", "a.xdts"),
         "playlist for a video": lambda: play(b"ffconcat version 1.0\nfile a.mp4\n"),
         "model with a vast header": lambda: weights.widths_of(model),
         "too many marks": lambda: Edits().patched(

@@ -40,6 +40,8 @@ CAUSES = {
     "deep hierarchy": "too deeply nested",
     "deep request": "32 levels",
     "long number in a request": "too large",
+    "vast video": "10,000 px a side",
+    "XDTS of fewer wrong entries": "not a usable XDTS",
     "playlist for a video": "is not an MP4",
     "model with a vast header": "not a whole safetensors",
     "too many marks": "at most 200",

@@ -99,3 +99,12 @@ async def test_an_open_span_is_not_matched_again_however_many_others_are_open(sp
     monkeypatch.setattr(motions, "Motion", None)
     await socket.send(edit({"anchors": {"a": ANCHOR}}))
     assert [(await socket.receive())["type"] for _ in range(2)] == ["saved", "state"]
+
+
+async def test_a_drag_never_asks_the_database(editor, join, monkeypatch):
+    monkeypatch.setattr("animestudio.projects.sockets.LOOK_S", 600)
+    socket, _ = await join(editor)
+    monkeypatch.setattr("django.db.backends.utils.CursorWrapper.execute", lambda *_: pytest.fail("It made a query."))
+    await socket.send(drag(7))
+    assert struct.unpack_from("<I", await socket.receive()) == (7,)
+    monkeypatch.undo()

@@ -135,7 +135,7 @@ def gather(members: Sequence[Member]) -> Gathered:
         name, kind = member.path.name, member.path.suffix.lower()
         owners = beside.get(_folded(str(member.path)).with_suffix(""), [])
         try:
-            if not owners and kind != ".txt" and any(word in name.lower() for word in _RELATION_WORDS):
+            if not owners and kind in archives.MOST_MARKS and any(word in name.lower() for word in _RELATION_WORDS):
                 read = tables.relations(decoded(member.read(), name), name)
                 gathered.relations.links += read.links
                 gathered.relations.aliases |= read.aliases
