@@ -44,7 +44,7 @@ KINDS |= {"training": 1, "survey": 2}
 class Trial:
     def __init__(self, setup, backbone, seed):
         self.setup, self.backbone, self.random, self.ended = setup, backbone, random.Random(seed), Event()
-        self.owner = Member(setup.webs[0].url).join(setup.webs[-1].setup_link, "owner")
+        self.owner = Member(setup.webs[0].url).join(setup.webs[0].setup_link, "owner")
         self.tally, self.numbers = Counter(), count(100)
         self.jobs, self.edits, self.reviews, self.imports = set(), [], [], {}
 

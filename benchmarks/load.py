@@ -34,7 +34,7 @@ LOOKING_S, REVIEWING_S = (2, 6), (1, 3)
 class Room:
     def __init__(self, setup, size, animators, reviewers):
         self.times, self.errors, self.ended = defaultdict(list), [], Event()
-        self.owner = owner = Member(setup.webs[0].url).join(setup.webs[-1].setup_link, "owner")
+        self.owner = owner = Member(setup.webs[0].url).join(setup.webs[0].setup_link, "owner")
         owner.post("/projects/new/", fields={"name": "Load"})
         owner.project = 2
         files = {name: png_bytes(pixels) for name, pixels, _ in variants(40 * reviewers)}

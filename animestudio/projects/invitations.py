@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -35,8 +36,14 @@ def invite(project: Project | None, role: Role, invited_by: User | None) -> str:
 
 def invite_first_owner() -> str | None:
     """Replace any earlier first-start link with a new one, unless the studio has an account."""
-    Invitation.objects.filter(project=None).delete()
+    # With Redis there may be several web servers, each of which has printed a link.
+    spared = list(_first_links().order_by("-pk").values_list("pk", flat=True)[: 10 * bool(settings.REDIS_URL)])
+    _first_links().exclude(pk__in=spared).delete()
     return None if User.objects.exists() else invite(None, Role.OWNER, None)
+
+
+def _first_links() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(project=None)
 
 
 def find_invitation(token: str) -> Invitation | None:
@@ -58,6 +65,7 @@ def accept(invitation: Invitation, get_user: Callable[[], User]) -> tuple[User, 
             membership.role = max(membership.role, invitation.role)
             membership.save()
             return user, project
+        _first_links().delete()
         project = create_project("Sample", user)
     # A failure in filling the sample is logged, and must not cost the owner their account.
     sample_project_created.send_robust(Project, project=project, user=user)

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
@@ -117,3 +119,11 @@ def test_an_owner_invites_and_promotes_a_colleague_in_the_browser(studio, page, 
     expect(page.get_by_label("Role of second")).to_have_value(str(Role.EDITOR.value))
     page.get_by_label("Role of second").select_option(label="Owner")
     expect(page.get_by_role("status")).to_have_text("second is now an owner.")
+
+
+def test_any_web_servers_first_link_works_and_ends_the_others(db, settings):
+    settings.REDIS_URL = "redis://127.0.0.1/0"
+    links = [invitations.invite_first_owner() for _ in range(2)]
+    with mock.patch.object(invitations, "sample_project_created"):
+        invitations.accept(invitations.find_invitation(links[0]), lambda: User.objects.create_user("first"))
+    assert invitations.find_invitation(links[1]) is None
