@@ -36,5 +36,11 @@ class Window(NamedTuple):
         return np.asarray(self.resample(smooth, cv2.INTER_LINEAR) > 127)
 
     def resample(self, image: Pixels, method: int) -> Pixels:
-        grid = np.column_stack([np.eye(2) / self.drawing.unit, self.drawing.to_study(self.corner + 0.5) - 0.5])
-        return cv2.warpAffine(image, grid, (self.end - self.corner).tolist(), flags=method | cv2.WARP_INVERSE_MAP)
+        start, size = self.drawing.to_study(self.corner + 0.5) - 0.5, (self.end - self.corner).tolist()
+        if method == cv2.INTER_NEAREST:
+            # OpenCV's own warp breaks ties by how it shared the rows among threads, so a frame would vary by run.
+            places = [np.float32(start[axis] + np.arange(size[axis]) / self.drawing.unit) for axis in (0, 1)]
+            across, down = np.meshgrid(*places)
+            return cv2.remap(image, across, down, method)
+        grid = np.column_stack([np.eye(2) / self.drawing.unit, start])
+        return cv2.warpAffine(image, grid, size, flags=method | cv2.WARP_INVERSE_MAP)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 
@@ -11,6 +12,7 @@ from interp.engine.motion import Anchor
 from interp.engine.parts import Part
 from interp.engine.regions import select
 from interp.engine.rigging import Stiffness
+from interp.engine.window import Window
 from tests.interp.doll import GREEN, OLIVE, arm, doll, hand, street
 from tests.interp.drawings import (
     BLUE,
@@ -169,3 +171,20 @@ def test_a_background_stays_exactly_still_behind_a_figure(action):
     assert line_error(frame, truth) < 0.6
     background = ~np.any([grown(marks(doll(**action(t))).view(np.uint8), 8) for t in (0, 0.5, 1)], 0)
     np.testing.assert_array_equal(frame[background], first[background])
+
+
+def test_hidden_paint_is_the_same_however_many_threads_are_free():
+    labels, drawing = (
+        np.random.default_rng(0).integers(0, 255, (544, 509, 4), np.uint8),
+        wave().puppets[0].sheet.drawing,
+    )
+    unit = 313 / 512  # Some pixels then fall exactly between two of the study's.
+    window = Window(replace(drawing, unit=unit, origin=np.full(2, -16 * unit)), np.full(2, -8), np.array([298, 320]))
+    usual, results = cv2.getNumThreads(), []
+    try:
+        for threads in (1, 2, 3):
+            cv2.setNumThreads(threads)
+            results.append(window.resample(labels, cv2.INTER_NEAREST))
+    finally:
+        cv2.setNumThreads(usual)
+    assert all(np.array_equal(result, results[0]) for result in results)
