@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from animestudio.hub import TRANSFORMERS_FILES, BackboneError, model_folder
 from benchmarks.cases import MissingError, Peer
 from benchmarks.data import LARGE
 
@@ -54,12 +55,9 @@ PLAIN, PLAIN_COLD = _warm_and_cold("Plain backbone", _plain)
 
 
 def backbone_of(bench):
-    from animestudio.backbone import BackboneError, model_folder
-
+    """Its folder."""
     try:
-        return bench.once(
-            "backbone", lambda: model_folder(bench.options.backbone, ["config.json", "model.safetensors"])
-        )
+        return bench.once("backbone", lambda: model_folder(bench.options.backbone, TRANSFORMERS_FILES))
     except BackboneError:
         raise MissingError(f"No model: {bench.options.backbone} cannot be had. Give --backbone") from None
 
