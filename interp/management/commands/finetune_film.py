@@ -10,6 +10,7 @@ from animestudio.refusals import RefusedError
 from interp.film import weights
 from interp.film.dataset import Dataset
 from interp.film.report import Report, sample_path
+from interp.pretrained import judge_folder
 
 
 class Command(BaseCommand):
@@ -36,7 +37,7 @@ class Command(BaseCommand):
         from interp.film.tuning import fine_tune
 
         sources = (source for path in footage for source in files_under(path))
-        judge = None if options["l1_only"] else weights.JUDGE
+        judge = None if options["l1_only"] else judge_folder()
         try:
             with progress_bar(options["verbosity"], "%") as bar:
 

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from interp.film import weights
+from interp.pretrained import judge_folder
 
 REPORT_EVERY = 50  # steps
 
@@ -39,7 +40,7 @@ class Command(BaseCommand):
         from interp.film.training import MODEL, Plan, Trainer
 
         settings = {name: options[name] for name in ("steps", "minutes", "rate", "batch", "crop", "seed")}
-        plan = Plan(**settings, judge=None if options["l1_only"] else weights.JUDGE)
+        plan = Plan(**settings, judge=None if options["l1_only"] else judge_folder())
         try:
             trainer = Trainer(weights.load(start), plan, out)
             recent = defaultdict(list)
