@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 from pydantic_core import from_json
 
@@ -57,6 +57,8 @@ def _check_request(request: HttpRequest) -> None:
 class InputMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: object, args: object, named: Any) -> HttpResponse | None:
         if any(type(value) is int and value > _LARGEST for value in named.values()):
+            if request.path.startswith("/api/v1/"):
+                return JsonResponse({"error": "That does not exist."}, status=404)
             raise Http404
         try:
             _check_request(request)

@@ -56,7 +56,7 @@ def answer_for(request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not (outage := outage_of(error)):
             return None
         logger.error("%s %s: %r", request.method, getattr(request.resolver_match, "route", ""), error)
-    if "text/html" not in request.headers.get("Accept", ""):
+    if request.path.startswith("/api/v1/") or "text/html" not in request.headers.get("Accept", ""):
         return JsonResponse({"error": outage.message}, status=outage.status)
     # Without the request, whose user would have to be read from the database.
     return HttpResponse(render_to_string("outage.html", {"message": outage.message}), status=outage.status)

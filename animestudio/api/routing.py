@@ -125,6 +125,7 @@ def _check_names(request: Call, models: list[Any]) -> None:
     """Ninja passes over a name that it does not know, so a misspelt one would quietly give another result."""
     known = {each.__ninja_param_source__: getattr(each, "__ninja_flatten_map__", each.model_fields) for each in models}
     sent: dict[str, Any] = {"form": request.POST, "file": request.FILES} if "file" in known else {}
+    sent["query"] = request.GET
     for source, names in sent.items():
         if unknown := names.keys() - known.get(source, ()):
             raise RefusedError(f"This route takes no {source} field called “{min(unknown)[:80]}”.")

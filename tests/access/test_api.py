@@ -39,7 +39,7 @@ def bearing(user, project=None, **options):
 @pytest.fixture
 def call(visit):
     def request(client, route, **other):
-        return visit(client, route, OPERATIONS[route][0], **(WELL_FORMED.get(route, {}) | other))
+        return visit(client, route, OPERATIONS[route][0], **({"query": ""} | WELL_FORMED.get(route, {}) | other))
 
     return request
 

@@ -97,6 +97,8 @@ def test_too_many_requests_are_told_when_to_come_back(api, caller, owner, monkey
         ("POST /projects", "{name}", 400, "key must be a string"),
         ("POST /projects", None, 400, "Field required"),
         ("GET /projects?limit=0", None, 400, "limit: "),
+        ("GET tags/search?q=hat", None, 400, "no query field called “q”"),
+        (f"GET pictures/{10**30}", None, 404, "does not exist"),
         ("GET jobs/1?wait=61", None, 400, "wait: "),
         (f"GET pictures/{10**18}", None, 404, "does not exist"),
         ("POST pictures", {}, 400, "file: Field required"),
