@@ -1,9 +1,11 @@
 import io
 
+import cv2
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from PIL import Image
 from playwright.sync_api import expect
 
 from animestudio.pictures.library import THUMBNAIL_SIDE, add_picture
@@ -86,3 +88,14 @@ def test_dropped_files_appear_and_refused_ones_are_named(studio, page):
     expect(page.locator("#ticked")).to_contain_text("1 picture ticked")
     binning.click()
     expect(page.locator("#toasts")).to_have_text("Moved 1 picture to the bin.")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_png_that_is_written_reads_back_exactly_in_other_libraries(seed):
+    rng = np.random.default_rng(seed)
+    pixels = rng.integers(0, 256, (*rng.integers(1, 40, 2), 4), np.uint8)[::-1, :: 1 + seed % 3]
+    pixels[..., 3] |= 255 * (seed % 2)
+    data = png_bytes(pixels)
+    Image.open(io.BytesIO(data)).verify()
+    np.testing.assert_array_equal(Image.open(io.BytesIO(data)).convert("RGBA"), pixels)
+    np.testing.assert_array_equal(cv2.imdecode(np.frombuffer(data, np.uint8), -1)[..., 2::-1], pixels[..., :3])
