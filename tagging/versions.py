@@ -115,7 +115,7 @@ def train_version(version: Version, run: Run) -> list[str]:
     """Returns the pictures' problems. Raises TaggingError or BackboneError."""
     from tagging.engine.training import Listener, Settings, train
 
-    project, form, problems = version.project, TrainingForm(**version.options), list[str]()
+    project, form, problems = version.project, TrainingForm.stored(version.options), list[str]()
     row, sources = Version.objects.filter(pk=version.pk), sources_of(project)
     ids, by_key = {each.key: pk for pk, each in sources.items()}, {each.key: each for each in sources.values()}
     with storage().working_in(version.stored_folder, run.is_latest) as workplace:

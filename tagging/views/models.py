@@ -41,7 +41,7 @@ def page(request: HttpRequest, project: Project) -> HttpResponse:
         rivals=rivals,
         rival=rival,
         comparison=chosen and chosen.taught and rival and versions.compare(rival, chosen),
-        form=TrainingForm(**next((version.options for version in listed if version.taught), {})),
+        form=next((TrainingForm.stored(version.options) for version in listed if version.taught), TrainingForm()),
         categories=list(Category),
         most_tags=MOST_TAGS,
         default_wd=DEFAULT_WD,

@@ -136,6 +136,15 @@ def test_a_survey_does_not_undo_a_change_of_model_made_meanwhile(me, backbone, m
     assert desk_of(me.project).version == other
 
 
+def test_a_model_outlasts_its_backbones_place_among_those_on_offer(me, backbone, run_jobs, monkeypatch):
+    me.drop(library(30))
+    me.post("train", backbone=backbone, epochs=1)
+    monkeypatch.delenv("ANIMESTUDIO_MODELS")
+    assert me.refused("train", backbone=backbone)
+    run_jobs()
+    assert me.get("models").context["desk"].version.taught
+
+
 def test_a_cancelled_run_resumes_and_ends_as_an_unbroken_one_does(me, backbone, run_jobs, monkeypatch):
     me.drop(library(30))
     me.job("train", backbone=backbone, epochs=4)
