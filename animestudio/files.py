@@ -1,7 +1,9 @@
 """Writing and naming files."""
 
+import filecmp
 import os
 import secrets
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,9 +24,23 @@ def replacing(path: Path, mode: int = 0o666, *, sync: bool = True) -> Iterator[I
             if sync:
                 stream.flush()
                 os.fsync(stream.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _replace(new: Path, old: Path) -> None:
+    """Windows refuses while the old file is being read, which a page does only for a moment."""
+    for _ in range(40):
+        try:
+            new.replace(old)
+        except PermissionError:
+            if old.exists() and filecmp.cmp(new, old, shallow=False):
+                return
+            time.sleep(0.05)
+        else:
+            return
+    new.replace(old)
 
 
 def write_whole(path: Path, content: bytes, *, sync: bool = True) -> None:
@@ -34,13 +50,8 @@ def write_whole(path: Path, content: bytes, *, sync: bool = True) -> None:
 
 def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
     """Write one of the studio's own files, which only this user can read."""
-    try:
-        with replacing(path, 0o600) as stream:
-            stream.writelines(chunks)
-    except PermissionError as error:
-        # Windows cannot replace a file that is being read. Those that are written twice are named by their content.
-        if not (error.filename2 and path.exists()):
-            raise
+    with replacing(path, 0o600) as stream:
+        stream.writelines(chunks)
 
 
 def chunks_of(source: IO[bytes] | Path) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """One web process."""
 
 import socket
+import sys
 from threading import Thread
 
 import uvicorn
@@ -17,6 +18,8 @@ def serve(listener: socket.socket, hosts: list[str], public_url: str) -> None:
     config = uvicorn.Config(
         "animestudio.asgi:application",
         lifespan="off",
+        # Windows' usual loop cannot share a listening socket with other processes.
+        loop="asyncio:SelectorEventLoop" if sys.platform == "win32" and settings.REDIS_URL else "auto",
         log_config=None,
         access_log=False,  # Paths include invitation links.
         proxy_headers=bool(settings.PROXIES),

@@ -12,7 +12,7 @@ from animestudio.servers import channel_layer, check_servers, database
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries static/ and templates/ inside the package; a checkout has them beside it.
-ASSETS_DIR = _PACKAGE.parent if (_PACKAGE.parent / "manage.py").exists() else _PACKAGE
+ASSETS_DIR = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent
 
 HOME = Path(os.environ.get("ANIMESTUDIO_HOME") or user_data_path("animestudio", appauthor=False)).expanduser().resolve()
 CACHE_DIR = HOME / "cache"

@@ -99,7 +99,7 @@ class Bucket(Disk):
     @contextmanager
     def working_in(self, name: str, is_ours: Callable[[], bool] = lambda: True) -> Iterator[Workplace]:
         (scratch := settings.CACHE_DIR / "jobs").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=scratch) as temporary:
+        with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as temporary:
             folder, due = Path(temporary), 0.0
             for file in self.listing(f"{name}/"):
                 self._download(file.name, folder / file.name.removeprefix(f"{name}/"))
@@ -138,8 +138,7 @@ class Bucket(Disk):
         self.drop_copy(name)
 
     def drop_copy(self, name: str) -> None:
-        with suppress(PermissionError):  # Windows, while it is being read. Trimming takes it later.
-            super().delete(name)
+        super().delete(name)
 
     def serve(self, studio: str) -> None:
         mark = settings.HOME / "copies-of"

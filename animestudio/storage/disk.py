@@ -66,7 +66,8 @@ class Disk:
         return self.path(name).stat().st_mtime
 
     def delete(self, name: str) -> None:
-        self.path(name).unlink(missing_ok=True)
+        with suppress(PermissionError):  # Windows, while it is being read. A later sweep takes it.
+            self.path(name).unlink(missing_ok=True)
 
     def drop_copy(self, name: str) -> None:
         """Free this machine's disk of a file that is stored elsewhere."""
