@@ -91,10 +91,7 @@ export class ReconnectingSocket {
   #end(link) {
     this.close();
     if (link === "dismissed")
-      dismissal ??= standingToast(
-        DISMISSED,
-        make("a", { href: location.pathname + location.search }, "Reload the page"),
-      );
+      dismissal ??= standingToast(DISMISSED, make("a", { href: location.pathname + location.search }, "Reload"));
     this.#handlers.onClose?.(link);
   }
 }
