@@ -13,6 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from animestudio.live import tell
+from animestudio.outages import outage_of
 from animestudio.projects.models import Role
 from animestudio.projects.sockets import NOT_FOUND, ProjectConsumer
 from interp import payloads
@@ -33,6 +34,7 @@ from interp.spans import (
 
 logger = logging.getLogger(__name__)
 
+RETRY_S = 2.0
 # Drags have threads of their own, so that one never waits behind a match or a render.
 _solvers = ThreadPoolExecutor(2, "drag")
 # Many, since most of them may be waiting for their turn to match, and a span that is matched already need not.
@@ -63,15 +65,19 @@ _messages: TypeAdapter[Edit | Drag | Look] = TypeAdapter(Annotated[Edit | Drag |
 class Newest:
     """Runs `work` after each `ask`, but only once for all the asks that came while it was busy."""
 
-    def __init__(self, work: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, work: Callable[[], Awaitable[None]], on_failure: Callable[[Exception], Awaitable[None]]) -> None:
+        self._on_failure = on_failure
         self._asked = asyncio.Event()
         self.ask = self._asked.set
         self.task = asyncio.create_task(self._serve(work))
 
     async def _serve(self, work: Callable[[], Awaitable[None]]) -> None:
-        while await self._asked.wait():
-            self._asked.clear()
-            await work()
+        try:
+            while await self._asked.wait():
+                self._asked.clear()
+                await work()
+        except Exception as error:  # noqa: BLE001 (or the editor would wait for ever)
+            await self._on_failure(error)
 
 
 class SpanConsumer(ProjectConsumer):
@@ -88,7 +94,8 @@ class SpanConsumer(ProjectConsumer):
             await tell(group_of(self._span_id), CHANGED)
         self._group = group_of(self._span_id)
         await self.channel_layer.group_add(self._group, self.channel_name)
-        self._loops = self._telling, self._solving = Newest(self._tell_state), Newest(self._solve)
+        self._telling, self._solving = Newest(self._tell_state, self._give_up), Newest(self._solve, self._give_up)
+        self._loops = self._telling, self._solving
         self._telling.ask()
 
     async def disconnect(self, code: int) -> None:
@@ -138,11 +145,23 @@ class SpanConsumer(ProjectConsumer):
             await self.send_json({"type": "refused", "id": edit.id, "error": str(error)})
         except Span.DoesNotExist:
             await self.close(NOT_FOUND)
+        except Exception as error:  # noqa: BLE001 (the browser keeps the edit, whatever stopped it)
+            await self._give_up(error)
         else:
             await self.send_json({"type": "saved", "id": edit.id, "revision": revision})
             self._telling.ask()
             for span_id in (self._span_id, *self._neighbours()):
                 await tell(group_of(span_id), CHANGED | {"from": self.channel_name})
+
+    async def _give_up(self, error: Exception) -> None:
+        """The browser then connects again, and sends every unsaved edit in order."""
+        if outage := outage_of(error):
+            logger.error("Span %s: %r", self._span_id, error)
+            await self.send_json({"type": "outage", "error": outage.message})
+            await asyncio.sleep(RETRY_S)
+        else:
+            logger.error("Span %s failed", self._span_id, exc_info=error)
+        await self.close()
 
     async def _with_pictures(self, patch: dict[str, Any]) -> dict[str, Any]:
         """A first stroke is an edit like any other. The drawing that it is on is kept here, as it arrives."""

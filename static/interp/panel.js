@@ -9,8 +9,9 @@ import { toast } from "../js/toast.js";
 /** @import { Patch } from "./types.js" */
 
 /** @param {Span} span */
-function status({ link, unsaved, settled, failure }) {
+function status({ link, unsaved, settled, failure, outage }) {
   if (link === "dismissed" || link === "gone") return "No longer available";
+  if (outage && unsaved) return "Not saved yet · edits kept here until the studio can save";
   if (link === "offline")
     return unsaved ? "Offline · edits kept here until the studio is back" : "Offline · reconnecting";
   if (failure) return "Not matched";

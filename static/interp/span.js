@@ -23,6 +23,8 @@ export class Span {
   #drag = null;
   /** @type {(Pick<Frame, "t" | "vertices" | "anchors">) | null} The dragged frame, until a state catches up. */
   #live = null;
+  /** Why the studio last failed to save, until it saves again. */
+  outage = "";
   #number = 0;
   #prefix;
   #socket;
@@ -134,7 +136,11 @@ export class Span {
   /** @param {any} message */
   #receive(message) {
     if (message.id) localStorage.removeItem(this.#prefix + message.id);
-    if (message.type === "saved") {
+    if (message.type === "outage") {
+      if (this.outage !== message.error) toast(message.error, "error");
+      this.outage = message.error;
+    } else if (message.type === "saved") {
+      this.outage = "";
       for (const edit of this.#ahead) if (edit.id === message.id) edit.revision = message.revision;
     } else if (message.type === "refused") {
       for (const { id, patch } of this.#ahead) if (id === message.id) this.history.forget(patch);

@@ -3,9 +3,11 @@ import struct
 import numpy as np
 import pytest
 from asgiref.sync import sync_to_async
+from django.db import OperationalError
 
+from animestudio.outages import DISK_FULL
 from animestudio.projects.sockets import NO_ACCESS, NOT_FOUND
-from interp import motions
+from interp import consumers, motions
 from interp.models import Span
 
 ANCHOR = {"side": 0, "point": [240, 100], "places": [[0.5, 260, 110]]}
@@ -108,3 +110,14 @@ async def test_a_drag_never_asks_the_database(editor, join, monkeypatch):
     await socket.send(drag(7))
     assert struct.unpack_from("<I", await socket.receive()) == (7,)
     monkeypatch.undo()
+
+
+async def test_an_edit_that_cannot_be_stored_is_neither_saved_nor_refused(span, editor, join, monkeypatch):
+    def fail(*_):
+        raise OperationalError("database or disk is full")
+
+    socket, _ = await join(editor)
+    monkeypatch.setattr(consumers, "save_edit", fail)
+    monkeypatch.setattr(consumers, "RETRY_S", 0)
+    await socket.send(edit({"count": 2}))
+    assert [await socket.receive() for _ in range(2)] == [{"type": "outage", "error": DISK_FULL}, {"closed": None}]
