@@ -1,9 +1,19 @@
 """The animator's edits to a span: the document that is saved. Every point is in picture pixels."""
 
 import hashlib
-from typing import Annotated, Any, Literal
+from itertools import islice
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    FailFast,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from animestudio.pictures.reader import MAX_SIDE
 from animestudio.refusals import RefusedError
@@ -20,6 +30,7 @@ MOST_MARKS = 200  # of each kind in a span, and in each half of a part
 MOST_PARTS = 16
 MOST_STROKES = 1000
 MOST_POINTS = 500_000  # in all of a span's outlines and strokes
+_MOST_FIELDS = 100
 
 
 def _off_the_keys(t: float) -> float:
@@ -31,13 +42,15 @@ def _off_the_keys(t: float) -> float:
 Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,24}$")]
 Coordinate = Annotated[float, Field(ge=-2 * MAX_SIDE, le=3 * MAX_SIDE)]
 Point = tuple[Coordinate, Coordinate]
-Shape = Annotated[tuple[Point, ...], Field(min_length=1, max_length=2000)]
-Shapes = Annotated[tuple[Shape, ...], Field(max_length=MOST_MARKS)]
+Shape = Annotated[tuple[Point, ...], FailFast(), Field(min_length=1, max_length=2000)]
+Shapes = Annotated[tuple[Shape, ...], FailFast(), Field(max_length=MOST_MARKS)]
 Time = Annotated[float, Field(ge=-OVERSHOOT, le=1 + OVERSHOOT), AfterValidator(_off_the_keys)]
 Chart = Annotated[tuple[Time, ...], Field(max_length=MOST_INBETWEENS)]
 # Which drawing, as its number over the last key's, so that it stays that drawing whatever the chart.
 Place = Annotated[float, Field(gt=0, lt=1)]
 Level = Annotated[int, Field(ge=0, le=255)]
+M = TypeVar("M")
+Marks = Annotated[dict[Id, M], FailFast(), Field(max_length=MOST_MARKS)]
 
 
 class EditError(RefusedError):
@@ -45,7 +58,17 @@ class EditError(RefusedError):
 
 
 class Record(BaseModel):
+    """Each error takes a kilobyte, so a large collection of these needs `FailFast`, or a file could fill the memory."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_unknown_fields(cls, given: Any) -> Any:
+        """Each is an error, and the first few are enough to refuse it by."""
+        if not isinstance(given, dict) or len(given) <= _MOST_FIELDS:
+            return given
+        return {name: given[name] for name in (*islice(given, _MOST_FIELDS), *cls.model_fields) if name in given}
 
 
 class PinEdit(Record):
@@ -143,21 +166,21 @@ class Edits(Record):
     matcher: Matcher = Matcher.CONTOURS
     fine_mesh: bool = False
     changeover: Annotated[float, Field(ge=0, le=1)] | None = None
-    pins: Annotated[dict[Id, PinEdit], Field(max_length=MOST_MARKS)] = {}
+    pins: Marks[PinEdit] = {}
     # The keys' landmarks when the span was made or last opened. A copy, so that its frames never change unseen.
     guides: Annotated[tuple[PinEdit, ...], Field(max_length=MOST_MARKS)] = ()
     use_guides: bool = True
-    anchors: Annotated[dict[Id, AnchorEdit], Field(max_length=MOST_MARKS)] = {}
+    anchors: Marks[AnchorEdit] = {}
     find_parts: bool = True  # until the animator takes the parts over
-    parts: Annotated[dict[Id, PartEdit], Field(max_length=MOST_PARTS)] = {}
-    stiffness: Annotated[dict[Id, StiffnessEdit], Field(max_length=MOST_MARKS)] = {}
-    part_charts: Annotated[dict[Id, Chart | Following], Field(max_length=MOST_MARKS)] = {}  # by the part's id
-    masks: Annotated[dict[Id, MaskEdit], Field(max_length=MOST_MARKS)] = {}
-    retouches: Annotated[dict[Id, Retouch], Field(max_length=MOST_INBETWEENS)] = {}
-    strokes: Annotated[dict[Id, Stroke], Field(max_length=MOST_STROKES)] = {}
+    parts: Annotated[dict[Id, PartEdit], FailFast(), Field(max_length=MOST_PARTS)] = {}
+    stiffness: Marks[StiffnessEdit] = {}
+    part_charts: Marks[Chart | Following] = {}  # by the part's id
+    masks: Marks[MaskEdit] = {}
+    retouches: Annotated[dict[Id, Retouch], FailFast(), Field(max_length=MOST_INBETWEENS)] = {}
+    strokes: Annotated[dict[Id, Stroke], FailFast(), Field(max_length=MOST_STROKES)] = {}
     method: Method = Method.AUTO
-    drawing_methods: Annotated[dict[Id, DrawingMethod], Field(max_length=MOST_MARKS)] = {}
-    areas: Annotated[dict[Id, AreaEdit], Field(max_length=MOST_MARKS)] = {}
+    drawing_methods: Marks[DrawingMethod] = {}
+    areas: Marks[AreaEdit] = {}
 
     @model_validator(mode="after")
     def _room_for_retouches(self) -> "Edits":

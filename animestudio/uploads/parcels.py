@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 
 from django.core.files import File
 from django.db.models import Sum
-from pydantic import Field, NonNegativeInt, TypeAdapter, ValidationError
+from pydantic import FailFast, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from animestudio.archives import ArchiveError, Source
 from animestudio.projects.models import Project
@@ -21,7 +21,10 @@ from animestudio.upkeep.models import Hold
 MOST_WAITING_BYTES = 64 * 2**30  # for each project
 MOST_WAITING = 500
 _LONGEST_LIST = 2**26
-_Listing = TypeAdapter(list[tuple[Annotated[str, Field(max_length=1000)], NonNegativeInt]])
+_MOST_COMMAS = 4_000_000  # in that list. Each file takes two, and parsed, each takes forty bytes.
+_Entry = tuple[Annotated[str, Field(max_length=1000)], NonNegativeInt]
+_Listing: TypeAdapter[list[_Entry]] = TypeAdapter(Annotated[list[_Entry], FailFast(), Field(min_length=1)])
+_INCOMPLETE = "The files did not all arrive. Drop them again."
 
 
 def keep_piece(project: Project, name: UUID, start: int, size: int, chunks: Iterable[bytes]) -> None:
@@ -55,18 +58,25 @@ def files_of(project: Project, name: UUID | str) -> list[Source]:
     if not (parcel := project.parcels.filter(name=name).first()):
         raise ArchiveError("The files are no longer waiting. Drop them again.")
     pieces = sorted(each for each in storage().listing(parcel.stored_folder) if not each.name.endswith(".partial"))
-    try:
-        line = io.BufferedReader(_Window(pieces, 0, sum(piece.size for piece in pieces))).readline(_LONGEST_LIST)
-        listing = _Listing.validate_json(line)
-    except ValidationError:
-        listing = []
+    whole = sum(piece.size for piece in pieces)
+    line = io.BufferedReader(_Window(pieces, 0, whole)).readline(_LONGEST_LIST)
     start, sources = len(line), list[tuple[str, Any]]()
-    for path, size in listing:
+    for path, size in read_listing(line):
         sources.append((path, _Window(pieces, start, size)))
         start += size
-    if not listing or start != sum(piece.size for piece in pieces):
-        raise ArchiveError("The files did not all arrive. Drop them again.")
+    if start != whole:
+        raise ArchiveError(_INCOMPLETE)
     return sources
+
+
+def read_listing(line: bytes) -> list[_Entry]:
+    """Raises ArchiveError."""
+    if line.count(b",") > _MOST_COMMAS:
+        raise ArchiveError("That is too many files to read at once. Drop fewer.")
+    try:
+        return _Listing.validate_json(line)
+    except ValidationError:
+        raise ArchiveError(_INCOMPLETE) from None
 
 
 def discard_parcel(project: Project, name: UUID | str) -> None:
@@ -106,7 +116,7 @@ class _Window(io.RawIOBase):
             with storage().fetch(piece.name).open("rb") as stream:
                 stream.seek(place - _start_of(piece))
                 if not (count := stream.readinto(room[filled:])):
-                    raise ArchiveError("The files did not all arrive. Drop them again.")
+                    raise ArchiveError(_INCOMPLETE)
             filled += count
         self._at += filled
         return filled

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field, ValidationError
+from pydantic import AwareDatetime, FailFast, Field, ValidationError
 
 from animestudio.archives import Member
 from animestudio.pictures.library import add_picture
@@ -54,9 +54,9 @@ class _Index(Record):
     version: Literal[1] = 1
     name: Title
     document: Document
-    spans: Annotated[list[_Span], Field(max_length=2 * MOST_SPANS)]
-    remarks: Annotated[list[_Remark], Field(max_length=MOST_REMARKS)]
-    pictures: dict[Sha256, Short]  # their names
+    spans: Annotated[list[_Span], FailFast(), Field(max_length=2 * MOST_SPANS)]
+    remarks: Annotated[list[_Remark], FailFast(), Field(max_length=MOST_REMARKS)]
+    pictures: Annotated[dict[Sha256, Short], FailFast()]  # their names
 
 
 def write_archive(path: Path, cut_id: int, progress: Progress) -> None:
@@ -94,8 +94,6 @@ def unpack_archive(
     try:
         index = _Index.model_validate_json(index_file.read())
     except ValidationError as error:
-        if error.error_count() > 100_000:  # Listing them would take gigabytes.
-            raise CutError("The archive is damaged.") from None
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))[:80]
         if problem["type"] == "extra_forbidden" or where.endswith("version"):

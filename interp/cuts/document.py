@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue, ValidationError, model_validator
+from pydantic import FailFast, Field, JsonValue, ValidationError, model_validator
 
 from animestudio.pictures.reader import MAX_SIDE
 from animestudio.refusals import RefusedError
@@ -26,6 +26,7 @@ LayerId = Annotated[str, Field(pattern=r"^l[a-z0-9]{1,23}$")]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Name = Annotated[str, Field(min_length=1, max_length=60, pattern=r"^[^\x00-\x1f]+$")]
 Text = Annotated[str, Field(max_length=2000)]
+Texts = Annotated[tuple[Text, ...], FailFast()]
 Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 Shift = Annotated[int, Field(ge=-MAX_SIDE, le=MAX_SIDE)]
 Frame = Annotated[int, Field(ge=0, lt=MOST_FRAMES)]
@@ -62,9 +63,9 @@ class Layer(Record):
     size: tuple[Side, Side] | None = None  # A layer that is not the cut's size is centred.
     background: bool = False
     clear_white: bool = False  # Exact white stands for transparency, as in a TGA cel.
-    keys: dict[KeyId, Key] = {}
-    order: tuple[KeyId, ...] = ()
-    cells: dict[Frame, str] = {}
+    keys: Annotated[dict[KeyId, Key], FailFast()] = {}
+    order: Annotated[tuple[KeyId, ...], FailFast()] = ()
+    cells: Annotated[dict[Frame, str], FailFast()] = {}
 
     @model_validator(mode="after")
     def _whole(self) -> "Layer":
@@ -90,13 +91,13 @@ class Track(Record):
 
     field: int
     name: Text
-    entries: Annotated[tuple[tuple[int, tuple[Text, ...]], ...], Field(max_length=2 * MOST_FRAMES)]
+    entries: Annotated[tuple[tuple[int, Texts], ...], FailFast(), Field(max_length=2 * MOST_FRAMES)]
 
 
 class Paperwork(Record):
     title: Text = ""
-    header: Annotated[dict[Text, Text], Field(max_length=20)] = {}
-    tracks: Annotated[tuple[Track, ...], Field(max_length=2 * MOST_LAYERS)] = ()
+    header: Annotated[dict[Text, Text], FailFast(), Field(max_length=20)] = {}
+    tracks: Annotated[tuple[Track, ...], FailFast(), Field(max_length=2 * MOST_LAYERS)] = ()
 
 
 class Document(Record):
@@ -104,8 +105,8 @@ class Document(Record):
     rate: Annotated[int, Field(ge=1, le=60)] = 24
     length: Annotated[int, Field(ge=1, le=MOST_FRAMES)] = 1
     size: tuple[Side, Side] | None = None
-    layers: Annotated[dict[LayerId, Layer], Field(max_length=MOST_LAYERS)] = {}
-    order: tuple[LayerId, ...] = ()  # from the bottom up
+    layers: Annotated[dict[LayerId, Layer], FailFast(), Field(max_length=MOST_LAYERS)] = {}
+    order: Annotated[tuple[LayerId, ...], FailFast()] = ()  # from the bottom up
     paperwork: Paperwork = Paperwork()
 
     @model_validator(mode="after")

@@ -67,6 +67,8 @@ def attempts(folder):
     from animestudio.inputs import check_json
     from animestudio.pictures.layers import read_layers
     from animestudio.pictures.reader import read_picture
+    from animestudio.uploads.parcels import read_listing
+    from interp.cuts.archive import unpack_archive
     from interp.cuts.xdts import read_xdts
     from interp.edits import Edits
     from interp.film import weights
@@ -82,6 +84,13 @@ def attempts(folder):
     def play(data):
         with open_members([("a.mp4", io.BytesIO(data))]) as members:
             list(clips_among(members)[0].frames())
+
+    def open_cut(index):
+        with open_members([("a.json", io.BytesIO(json.dumps(index).encode()))]) as members:
+            unpack_archive(None, members[0], members, None)
+
+    def unknown(count):
+        return dict.fromkeys(map(str, range(count)), 0)
 
     (model := folder / "model").write_bytes(struct.pack("<Q", 2**40) + b"{}")
     deep, line = b"[" * 100_000, [(1.0, 2.0)] * 2000
@@ -107,6 +116,14 @@ def attempts(folder):
         "XDTS of fewer wrong entries": lambda: read_xdts(b'{"timeTables":[' + b"1," * 900_000 + b"1]}", "a.xdts"),
         "playlist for a video": lambda: play(b"ffconcat version 1.0\nfile a.mp4\n"),
         "model with a vast header": lambda: weights.widths_of(model),
+        "cut of unknown fields": lambda: open_cut(unknown(10**6)),
+        "cut of wrong marks": lambda: open_cut({"spans": [{"edits": {"pins": unknown(200)}}] * 4000}),
+        "cut of wrong points": lambda: open_cut(
+            {"spans": [{"edits": {"parts": {"a": {"first": [[0] * 2000] * 200}}}}] * 3}
+        ),
+        "cut of wrong layers": lambda: open_cut({"name": "a", "document": {"order": [0] * 2 * 10**6}}),
+        "upload of wrong entries": lambda: read_listing(b"[" + b"1," * 10**6 + b"1]"),
+        "upload of too many entries": lambda: read_listing(b"[" + b"1," * 2 * 10**7 + b"1]"),
         "too many marks": lambda: Edits().patched(
             {"pins": {f"p{n}": {"first": (0, 0), "last": (0, 0)} for n in range(201)}}
         ),
