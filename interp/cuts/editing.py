@@ -54,7 +54,7 @@ def save(cut: Cut, document: Document) -> Outcome:
     cut.document = document.plain()
     notes = fit_spans(cut, document)
     cut.revision += 1
-    cut.save()
+    cut.save(update_fields=["document", "placed", "revision", "changed"])  # A rename does not wait for its turn.
     announce(cut.pk)
     return Outcome(changes, notes)
 

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from animestudio.bin.moving import BinError, restore
 from animestudio.pictures.library import delete_pictures
-from interp.cuts import store
+from interp.cuts import editing, store
 from interp.edits import EditError
 from interp.models import Span
 from interp.recipe import recipe_of
@@ -202,3 +202,10 @@ def refusal_to_delete(project, picture):
     with pytest.raises(BinError) as refused:
         delete_pictures(project, None, [picture])
     return str(refused.value)
+
+
+def test_a_rename_during_an_edit_is_kept(artist):
+    with editing.locked(artist.cut_id) as (cut, document):
+        artist.client.post(cut.url("rename"), {"name": "Chase"})
+        editing.save(cut, document)
+    assert artist.cut.name == "Chase"
