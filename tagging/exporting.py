@@ -61,8 +61,8 @@ def _listed(
     project: Project, form: ExportForm, progress: Progress
 ) -> Iterator[tuple[Picture, PurePosixPath, set[int]]]:
     pictures, taken = search(project, form.query, suggested=form.suggested).tolist(), set[str]()
-    for done, some in enumerate(chunks(pictures)):
-        progress(done * len(some), len(pictures), "Writing tags")
+    for some in chunks(pictures):
+        progress(len(taken), len(pictures), "Writing tags")
         shown = tags_shown(project, some, suggested=form.suggested)
         for picture in project.pictures.filter(pk__in=some).order_by("pk"):
             # Two pictures of one name would share a sidecar. For kohya, so would a.png and a.jpg.

@@ -66,9 +66,11 @@ def give_tags(project: Project, user: User | None, tagged: dict[int, Tags], prog
     ids = tag_ids(project, dict(sorted(everything, key=lambda pair: (pair[1] != "general", pair))))
     summary = f"Imported tags for {len(pictures):,} picture{'s' * (len(pictures) > 1)}"
     change = decisions.begin(project, user, Kind.IMPORT, summary, first_tagged=[])
+    done = 0
     # In short transactions, so that reviewers are not kept waiting.
-    for done, some in enumerate(chunks(pictures)):
-        progress(done * len(some), len(pictures), "Adding tags")
+    for some in chunks(pictures):
+        progress(done, len(pictures), "Adding tags")
+        done += len(some)
         with turn_in(project.pk):
             present = decisions.verdicts_of(some)
             hierarchy = vocabulary_of(project).hierarchy
