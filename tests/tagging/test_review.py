@@ -3,10 +3,14 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from asgiref.sync import sync_to_async
+from django.db import OperationalError
 from django.utils import timezone
 
-from tagging import dashboard, sample
+from animestudio.database import chunks
+from tagging import dashboard, exporting, importing, sample
 from tagging.engine.lesson import ABSENT, NO, UNKNOWN, YES
+from tagging.engine.names import named
+from tagging.forms import ExportForm
 from tagging.versions import labels_of
 from tagging.vocabulary import vocabulary_of
 
@@ -33,6 +37,26 @@ async def test_the_dashboard_hears_of_a_review_and_an_outsider_does_not(open_soc
     before = await socket.receive()
     await sync_to_async(me.give)("hat", pictures[0])
     assert await socket.receive() != before
+
+
+async def test_the_dashboard_connects_again_after_an_outage(open_socket, project, owner, monkeypatch):
+    def fail(project_id):
+        raise OperationalError
+
+    monkeypatch.setattr("animestudio.projects.sockets.LOOK_S", 0.05)
+    socket = await open_socket(owner, f"/ws/projects/{project.pk}/tags/")
+    await socket.receive()
+    monkeypatch.setattr("tagging.consumers.pulse", fail)
+    assert await socket.receive() == {"closed": None}
+
+
+def test_progress_counts_the_pictures_done(project, owner, pictures, monkeypatch, tmp_path):
+    for module in (importing, exporting):
+        monkeypatch.setattr(module, "chunks", lambda items, *_: chunks(items, 3))
+    done = []
+    importing.give_tags(project, owner, {pk: named(["hat"]) for pk in pictures}, lambda count, *_: done.append(count))
+    exporting.export(project, ExportForm(format="csv"), tmp_path / "tags.zip", lambda count, *_: done.append(count))
+    assert done == [0, 3, 0, 3]
 
 
 def test_a_second_opinion_is_blind_and_a_disagreement_waits_to_be_settled(me, person, reviewer, pictures):
