@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from animestudio.actions import action, sent_file
+from animestudio.database import release_connection
 from animestudio.files import write_atomically
 from animestudio.jobs import start_job
 from animestudio.pictures.writer import png_bytes
@@ -24,7 +25,7 @@ from interp.footage import library, tunings
 from interp.footage.forms import ChoiceForm, TuningForm
 from interp.footage.models import Origin
 from interp.recipe import recipe_of
-from interp.spans import spans_of
+from interp.spans import drawing_room, spans_of
 
 SPANS_OFFERED = 200
 
@@ -103,17 +104,17 @@ def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, per
     if percent > 100 or drawer not in (*drawers, "mesh"):
         raise Http404
     recipe, t = recipe_of(span), percent / 100
-    own = recipe.pose(t)
-    if drawer == "mesh":
-        pixels = recipe.motion.draw(own)
-    else:
-        first, last = (
-            replace(recipe, edits=recipe.edits.model_copy(update={"changeover": at})).pose(t) for at in (1, 0)
-        )
-        pixels = frames.draw(
-            recipe.motion, frames.Poses(first, last, own.side), library.as_chosen(drawers[drawer]).path
-        )
-    return HttpResponse(png_bytes(pixels), content_type="image/png")
+    release_connection()
+    with drawing_room:
+        own = recipe.pose(t)
+        if drawer == "mesh":
+            pixels = recipe.motion.draw(own)
+        else:
+            ends = (replace(recipe, edits=recipe.edits.model_copy(update={"changeover": at})) for at in (1, 0))
+            first, last = (end.pose(t) for end in ends)
+            model = library.as_chosen(drawers[drawer]).path
+            pixels = frames.draw(recipe.motion, frames.Poses(first, last, own.side), model)
+        return HttpResponse(png_bytes(pixels), content_type="image/png")
 
 
 @action(Role.EDITOR)

@@ -1,4 +1,5 @@
 import io
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -47,3 +48,10 @@ def test_deleting_a_span_keeps_its_keys(span, editor, client_for):
 def test_the_sample_project_has_spans(project):
     add_sample_spans(project)
     assert [span.name for span in project.spans.all()] == ["Wave", "Hop", "Cheer"]
+
+
+def test_a_trial_waits_for_room_to_draw(span, owner, client_for):
+    with mock.patch("interp.footage.views.drawing_room") as room:
+        drawn = client_for(owner).get(reverse("footage:trial", args=[span.project_id, span.pk, "mesh", 50]))
+    assert drawn["Content-Type"] == "image/png"
+    room.__enter__.assert_called_once()
