@@ -20,6 +20,7 @@ AROUND = 24  # the contour points that say whether a place is still there
 
 
 def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits, int]:
+    """The edits for a retake of one key, and how many marks were dropped because it no longer has their place."""
     edits = edits.model_copy(update={"guides": ()})
     fields = edits.model_dump(mode="json")
     if old.shape != new.shape:
@@ -65,6 +66,7 @@ def _shifted_masks(masks: dict[str, Any], side: int, shift: Floats) -> dict[str,
 
 
 def to_halves(recipe: Recipe, number: int) -> tuple[Edits, Edits]:
+    """The edits of the two spans that come of making in-between `number` a key. Each has at least one in-between."""
     edits, motion, times = recipe.edits, recipe.motion, recipe.times
     pose = recipe.pose(times[number])
 

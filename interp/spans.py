@@ -18,16 +18,14 @@ from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
 from animestudio.projects.turns import turn_in
-from interp import carrying
 from interp.edits import EditError, Edits
-from interp.engine.arrays import Pixels
 from interp.engine.paper import find_paper, laid_on
 from interp.engine.timing import MOST_INBETWEENS
 from interp.export import Format
 from interp.guides import guides_of
 from interp.models import Span
 from interp.motions import sheets_of
-from interp.recipe import Recipe, recipe_of
+from interp.recipe import Recipe
 
 CHANGED = {"type": "span.changed"}
 # A browser asks for six frames at once, and each large one takes hundreds of megabytes while it is drawn.
@@ -121,16 +119,6 @@ def keep_replacement(span: Span, file: IO[bytes], name: str) -> Picture:
         file = io.BytesIO(png_bytes(laid_on(pixels, opaque[0].colour)))
     file.seek(0)
     return add_picture(span.project, file, name)
-
-
-def with_key_replaced(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits, int]:
-    """The edits for a retake of one key, and how many marks were dropped because it no longer has their place."""
-    return carrying.to_retake(edits, side, old, new)
-
-
-def split_edits(span: Span, number: int) -> tuple[Edits, Edits]:
-    """The edits of the two spans that come of making in-between `number` a key. Each has at least one in-between."""
-    return carrying.to_halves(recipe_of(span), number)
 
 
 def start_export(span: Span, user: User, kind: Format) -> Job:

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from animestudio.archives import ArchiveError, Member, Source, open_members
+from animestudio.archives import Member, Source, open_members
 from animestudio.files import clean_name
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.models import Picture
-from animestudio.pictures.reader import PictureError
 from animestudio.projects.models import Project
+from animestudio.refusals import RefusedError
 from posematch.engine.formats import Record, read_poses
 from posematch.engine.skeletons import Floats, PoseError, Skeleton, check_shape
 from posematch.figures import Crop, figures_of, next_revision, on_picture, stored
@@ -119,13 +119,13 @@ def import_files(project: Project, sources: Iterable[Source], brought: Mapping[s
         for member in (member for member in members if member.path.suffix.lower() in PICTURE_SUFFIXES):
             try:
                 brought[str(member.path)] = add_picture(project, io.BytesIO(member.read()), member.path.name)
-            except (PictureError, ArchiveError) as error:
+            except RefusedError as error:
                 report.problems.append(str(error))
         pairing = Pairing(brought.items(), ((picture.name, picture) for picture in project.pictures.all()))
         for member in (member for member in members if member.path.suffix.lower() in POSE_SUFFIXES):
             try:
                 figures += _read(project, member, pairing, report)
-            except (PoseError, ArchiveError) as error:
+            except RefusedError as error:
                 report.problems.append(str(error))
     report.pictures = sorted({picture.pk for picture in brought.values()})
     with next_revision(project) as revision:

@@ -10,11 +10,12 @@ from functools import lru_cache
 import numpy as np
 from django.contrib.auth.models import User
 
-from animestudio.hub import BackboneError, model_folder
+from animestudio.hub import model_folder
 from animestudio.jobs import start_job
 from animestudio.jobs.models import Job
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
+from animestudio.refusals import RefusedError
 from posematch.engine import dwpose
 from posematch.engine.cutout import Box, Cutout, Pixels
 from posematch.engine.mannequin import examples_of
@@ -110,7 +111,7 @@ def from_references(project: Project, skeleton: Skeleton, references: list[Figur
 def _network(name: str) -> dwpose.PoseNetwork:
     try:
         return dwpose.PoseNetwork(model_folder(name, [dwpose.HUB_FILE]) / dwpose.HUB_FILE)
-    except (BackboneError, PoseError) as error:
+    except RefusedError as error:
         raise PoseError(
             f"Landmark one drawing of this character first, and the rest can be proposed from it. {error}"
         ) from error

@@ -3,9 +3,8 @@ from itertools import chain
 from typing import Any
 
 from animestudio.jobs import Run, task
-from animestudio.pictures.reader import PictureError
+from animestudio.refusals import RefusedError
 from posematch import proposals
-from posematch.engine.skeletons import PoseError
 from posematch.exporting import export_files
 from posematch.figures import stored
 from posematch.listing import Listing
@@ -30,7 +29,7 @@ def propose(run: Run) -> dict[str, Any]:
         if picture := project.pictures.filter(pk=pk).first():
             try:
                 count += proposals.propose_figure(project, picture, skeleton, character, how)
-            except (PoseError, PictureError) as error:
+            except RefusedError as error:
                 problems.append(f"{picture.name}: {error}")
     return {"proposed": count, "problems": problems[:50]}
 

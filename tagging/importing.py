@@ -11,14 +11,14 @@ from django.contrib.auth.models import User
 from django.db.models import F
 from django.utils import timezone
 
-from animestudio.archives import ArchiveError, Member
+from animestudio.archives import Member
 from animestudio.database import chunks
 from animestudio.jobs import start_job
 from animestudio.jobs.models import Job
 from animestudio.pictures.library import add_picture
-from animestudio.pictures.reader import PictureError
 from animestudio.projects.models import Project
 from animestudio.projects.turns import turn_in
+from animestudio.refusals import RefusedError
 from tagging import decisions
 from tagging.editing import Draft, tag_ids
 from tagging.engine.basics import Progress, TaggingError
@@ -42,7 +42,7 @@ def import_files(project: Project, user: User | None, members: Sequence[Member],
         progress(done, len(gathered.pictures), "Adding pictures")
         try:
             picture = add_picture(project, io.BytesIO(found.member.read()), found.member.path.name)
-        except (PictureError, ArchiveError) as error:
+        except RefusedError as error:
             gathered.problems.append(str(error))
         else:
             tagged[picture.pk] |= found.tags

@@ -1,13 +1,8 @@
-"""What the other apps may ask of this one."""
+"""What the other apps may ask of this one. See `animestudio/services.py`."""
 
 from animestudio.projects.models import Project
-from animestudio.refusals import RefusedError
-from tagging.engine.basics import TaggingError
 from tagging.searching import search
 
 
 def pictures_tagged(project: Project, query: str) -> list[int]:
-    try:
-        return list(search(project, query).tolist())
-    except TaggingError as error:
-        raise RefusedError(str(error)) from None
+    return list(search(project, query).tolist())

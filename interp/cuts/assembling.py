@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from animestudio.archives import ArchiveError
-from animestudio.pictures.reader import MAX_SIDE, PictureError
+from animestudio.pictures.reader import MAX_SIDE
+from animestudio.refusals import RefusedError
 from interp.cuts import lining, names
 from interp.cuts.document import MOST_KEYS, MOST_LAYERS, CutError, Document, Layer, Size, checked, new_id
 from interp.cuts.exposure import drawable, spaced
@@ -48,7 +48,7 @@ def keep_files(found: Gathered, shelf: Shelf, progress: Progress) -> dict[str, d
         progress(done, len(files), "Reading the keys")
         try:
             key = shelf.keep(file)
-        except (PictureError, ArchiveError) as error:
+        except RefusedError as error:
             found.notes.append(f"Skipped: {error}")
         else:
             kept.setdefault(layer, {})[number] = key

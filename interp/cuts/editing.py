@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from animestudio.bin.moving import put_in_bin
 from animestudio.live import tell_on_commit
 from animestudio.projects.turns import turn_in
+from interp.carrying import to_halves
 from interp.cuts import lining
 from interp.cuts.assembling import offset_for
 from interp.cuts.document import Change, ConflictError, CutError, Document, Layer, changes_between, checked, new_id
@@ -20,7 +21,8 @@ from interp.cuts.shelf import Library
 from interp.cuts.store import Store
 from interp.edits import EditError, Edits
 from interp.models import Span
-from interp.spans import edits_of, split_edits, tell_viewers
+from interp.recipe import recipe_of
+from interp.spans import edits_of, tell_viewers
 
 
 class Outcome(NamedTuple):
@@ -129,7 +131,7 @@ def promote(cut: Cut, slug: str, number: int, seen: str) -> Outcome:
     span, pair = link.span, pair_of(link)
     if store.cels_of(span)[number - 1 : number] != [seen]:
         raise CutError("That in-between has just changed. Look at it again before making it a key.")
-    halves = split_edits(span, number)  # Matches the keys, so it is done before the cut is locked.
+    halves = to_halves(recipe_of(span), number)  # Matches the keys, so it is done before the cut is locked.
     with locked(cut.pk) as (cut, document):
         if (now := _link(cut, slug)).span.revision != span.revision or pair_of(now) != pair:
             raise ConflictError

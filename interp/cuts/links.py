@@ -5,15 +5,16 @@ from typing import Any
 from django.utils import timezone
 
 from animestudio.pictures.models import Picture
+from animestudio.refusals import RefusedError
+from interp.carrying import to_retake
 from interp.cuts.document import CutError, Document, Layer, new_id
 from interp.cuts.exposure import Pair, drawable, flowing, passages
 from interp.cuts.models import Cut, Link
 from interp.cuts.shelf import Library
-from interp.edits import EditError, Edits
-from interp.engine.drawing import KeysError
+from interp.edits import Edits
 from interp.guides import guides_of
 from interp.models import Span
-from interp.spans import edits_of, save_edit, tell_viewers, with_key_replaced
+from interp.spans import edits_of, save_edit, tell_viewers
 
 MOST_SPANS = 2000
 RETAKES_REMEMBERED = 20
@@ -64,7 +65,7 @@ def fit_spans(cut: Cut, document: Document) -> list[str]:
             continue
         try:
             notes += _update(chosen[pair], pair, name, (first, last))
-        except (EditError, KeysError) as error:
+        except RefusedError as error:
             raise CutError(f"{name}: {error}") from None
     used = {link.pk for link in chosen.values()}
     discussed = {drawing.partition(".")[0] for drawing in cut.remarks.values_list("drawing", flat=True)}
@@ -144,7 +145,7 @@ def _after_retake(link: Link, keys: Keys) -> tuple[Edits, int]:
     elif has_work(span):
         for side, (old, new) in enumerate(zip(span.keys, keys, strict=True)):
             if old != new:
-                edits, lost = with_key_replaced(edits, side, old.pixels(), new.pixels())
+                edits, lost = to_retake(edits, side, old.pixels(), new.pixels())
                 dropped += lost
     link.carried = digest(edits)
     return edits, dropped

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST
 from animestudio.jobs import JobError
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
+from animestudio.refusals import RefusedError
 from animestudio.storage import storage
 from interp.film.report import NAME, VIEWS, Report, sample_path
-from interp.film.weights import ModelError
 from interp.footage.forms import TuningForm
 from interp.footage.models import Tuning
 from interp.footage.tunings import remove_tuning, start_tuning
@@ -30,7 +30,7 @@ def start(request: HttpRequest, project: Project) -> HttpResponse:
     name, model, minutes, perceptual = (form.cleaned_data[key] for key in ("name", "model", "minutes", "perceptual"))
     try:
         tuning = start_tuning(project, user_of(request), name, model, minutes, perceptual=perceptual)
-    except (JobError, ModelError) as error:
+    except RefusedError as error:
         messages.error(request, str(error))
         return redirect("footage:models", project.pk)
     return redirect("footage:tuning", project.pk, tuning.pk)

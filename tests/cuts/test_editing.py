@@ -118,9 +118,7 @@ def test_a_retake_carries_edits_says_what_it_dropped_and_undo_restores_them(arti
     carried = edits_of(artist.span("A1 to A2"))
     np.testing.assert_allclose([carried.pins["p"].first, carried.pins["p"].last], [(40, 50), (76, 50)], atol=2)
 
-    monkeypatch.setattr(
-        "interp.cuts.links.with_key_replaced", lambda edits, *_: (edits.patched({"pins": {"p": None}}), 1)
-    )
+    monkeypatch.setattr("interp.cuts.links.to_retake", lambda edits, *_: (edits.patched({"pins": {"p": None}}), 1))
     key, other = artist.drawing("Key A2"), project.pictures.get(name="A0003.png")
     assert "Someone else" in artist.act("retake", key=key["id"], was=span.last.sha256, picture=other.pk)["error"]
     answer = artist.act("retake", key=key["id"], was=key["cel"], picture=other.pk)

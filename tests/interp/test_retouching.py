@@ -7,10 +7,11 @@ import pytest
 
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.writer import png_bytes
+from interp.carrying import to_halves, to_retake
 from interp.edits import EditError, Edits
 from interp.engine.painting import Dab, painted, palette_of
 from interp.recipe import recipe_of
-from interp.spans import create_span, drawing_at, keep_drawing, save_edit, split_edits, with_key_replaced
+from interp.spans import create_span, drawing_at, keep_drawing, save_edit
 from tests.interp.doll import GREEN, doll
 from tests.interp.drawings import BLUE, INK, RED, STAND, YELLOW, ball, character, colours, line_error, paper
 
@@ -108,7 +109,7 @@ def test_undoing_the_first_stroke_spares_other_peoples():
 
 def test_masks_move_with_a_key_that_is_moved_on_its_paper():
     edits = Edits().patched({"masks": {"m": {"outline": ACROSS}}})
-    moved, dropped = with_key_replaced(edits, 1, doll(), doll(x=30))
+    moved, dropped = to_retake(edits, 1, doll(), doll(x=30))
     assert (dropped, {mask.side: mask.outline[0] for mask in moved.masks.values()}) == (
         0,
         {0: (100, 150), 1: (130, 150)},
@@ -119,7 +120,7 @@ def test_a_retake_takes_the_marks_along_and_drops_those_on_what_is_gone():
     old, new = doll(ball=(50, 420)), doll(x=30)
     pins = {"head": {"first": (200, 62), "last": (1, 1)}, "ball": {"first": (50, 420), "last": (2, 2)}}
     anchor = {"side": 1, "point": (50, 420), "places": [(0.5, 3, 3)]}
-    edits, dropped = with_key_replaced(Edits().patched({"pins": pins, "anchors": {"a": anchor}}), 0, old, new)
+    edits, dropped = to_retake(Edits().patched({"pins": pins, "anchors": {"a": anchor}}), 0, old, new)
     assert (dropped, list(edits.pins), edits.anchors["a"].point) == (1, ["head"], (50, 420))
     np.testing.assert_allclose(edits.pins["head"].first, (230, 62), atol=1)
 
@@ -130,7 +131,7 @@ def test_a_breakdown_splits_the_span_without_changing_its_drawings(span, project
         {"spacing": "slow-out", "anchors": {"a": {"side": 0, "point": (240, 100), "places": [(1 / 9, 246, 100)]}}},
     )
     span.refresh_from_db()
-    before, after = split_edits(span, 3)
+    before, after = to_halves(recipe_of(span), 3)
     assert before.times == pytest.approx([0, 1 / 9, 4 / 9, 1], abs=1e-4)
     assert (len(before.anchors), len(after.anchors), after.count) == (1, 0, 2)
     second = create_span(project, middle_of(span), span.last)

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from animestudio.archives import ArchiveError, files_under, open_members
+from animestudio.archives import files_under, open_members
 from animestudio.management.bars import progress_bar
-from animestudio.pictures.reader import PictureError
+from animestudio.refusals import RefusedError
 from interp.cuts.assembling import USUAL_COUNT, USUAL_STEP, Progress, assemble, keep_files
 from interp.cuts.delivery import CelFormat, cel_files, layer_stems
 from interp.cuts.document import ARCHIVE_INDEX, CutError, Document
@@ -42,7 +42,7 @@ class Command(BaseCommand):
         try:
             with progress_bar(options["verbosity"], " drawings") as progress:
                 cels, notes = _run(folder, out, files, options, progress)
-        except (ArchiveError, CutError, PictureError) as error:
+        except RefusedError as error:
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"Cannot write to {out}: {error.strerror}.") from None
