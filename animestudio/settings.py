@@ -91,6 +91,13 @@ SERVICES = {
     "cut_layers": "interp.cuts.services.cut_layers",
     "add_key": "interp.cuts.services.add_key",
 }
+# Each is given the first owner's project, to fill.
+SAMPLES = [
+    "interp.sample.add_sample_spans",
+    "interp.cuts.sample.add_sample_cut",
+    "tagging.sample.add_sample_tags",
+    "posematch.sample.add_sample_figures",
+]
 CHANNEL_LAYERS = {"default": channel_layer(REDIS_URL)}
 
 MIDDLEWARE = [

@@ -3,7 +3,6 @@ from typing import Any
 from django.apps import AppConfig
 
 from animestudio.pictures.signals import asking_for_uses
-from animestudio.projects.signals import sample_project_created
 
 
 class InterpConfig(AppConfig):
@@ -11,17 +10,10 @@ class InterpConfig(AppConfig):
     verbose_name = "In-betweens"
 
     def ready(self) -> None:
-        sample_project_created.connect(_fill_sample)
         asking_for_uses.connect(_pictures_in_use)
 
 
-def _fill_sample(**sent: Any) -> None:
-    from interp.sample import add_sample_spans  # Every command loads this file; few need to draw.
-
-    add_sample_spans(sent["project"])
-
-
 def _pictures_in_use(**sent: Any) -> Any:
-    from interp.uses import pictures_in_use
+    from interp.uses import pictures_in_use  # Every command loads this file; few need it.
 
     return pictures_in_use(sent["project"])

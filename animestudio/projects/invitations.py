@@ -1,6 +1,7 @@
 """Single-use links that lead into a project, or create the studio's first account."""
 
 import hashlib
+import logging
 import secrets
 from collections.abc import Callable
 from datetime import timedelta
@@ -10,10 +11,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from animestudio.projects.members import MembershipError, create_project
 from animestudio.projects.models import Invitation, Project, Role
-from animestudio.projects.signals import sample_project_created
+
+logger = logging.getLogger(__name__)
 
 LIFETIME = timedelta(days=7)
 MAX_OPEN = 50
@@ -67,8 +70,11 @@ def accept(invitation: Invitation, get_user: Callable[[], User]) -> tuple[User, 
             return user, project
         _first_links().delete()
         project = create_project("Sample", user)
-    # A failure in filling the sample is logged, and must not cost the owner their account.
-    sample_project_created.send_robust(Project, project=project, user=user)
+    for name in settings.SAMPLES:
+        try:
+            import_string(name)(project)
+        except Exception:  # It must not cost the owner their account.
+            logger.exception("The sample project was left without what %s adds", name)
     return user, project
 
 

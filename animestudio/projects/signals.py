@@ -1,8 +1,5 @@
 from django.dispatch import Signal
 
-# Sent with `project` and `user` once the first account and its empty "Sample" project are committed.
-sample_project_created = Signal()
-
 # Sent with `user` whenever a new password is saved, after which nothing from before it may still let anyone in.
 password_was_reset = Signal()
 

@@ -1,5 +1,3 @@
-from unittest import mock
-
 import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
@@ -10,7 +8,6 @@ from animestudio.projects import invitations
 from animestudio.projects.access import role_of
 from animestudio.projects.members import MembershipError
 from animestudio.projects.models import Project, Role
-from animestudio.projects.signals import sample_project_created
 from tests.studio import PASSWORD
 
 
@@ -23,12 +20,13 @@ def account(name, password=PASSWORD):
 
 
 @pytest.fixture
-def samples(monkeypatch):
-    """The sample signal's calls, with the apps' own receivers set aside."""
-    calls = []
-    monkeypatch.setattr(sample_project_created, "receivers", [])
-    sample_project_created.connect(lambda project, user, **_: calls.append((project, user)), weak=False)
-    return calls
+def samples(settings):
+    """In place of the apps' own, one that fails and one that only names the project."""
+    settings.SAMPLES = ["math.sqrt", f"{__name__}.fill"]
+
+
+def fill(project):
+    Project.objects.filter(pk=project.pk).update(name=f"{project}, filled")
 
 
 def test_the_first_link_makes_the_owner_and_the_sample(db, client, samples):
@@ -38,10 +36,9 @@ def test_the_first_link_makes_the_owner_and_the_sample(db, client, samples):
 
     response = client.post(link(token), account("first"))
 
-    user, project = User.objects.get(), Project.objects.get(name="Sample")
+    user, project = User.objects.get(), Project.objects.get(name="Sample, filled")
     assert response.url == project.get_absolute_url()
     assert role_of(user, project.pk) == Role.OWNER
-    assert samples == [(project, user)]
     assert invitations.invite_first_owner() is None
 
 
@@ -121,9 +118,8 @@ def test_an_owner_invites_and_promotes_a_colleague_in_the_browser(studio, page, 
     expect(page.get_by_role("status")).to_have_text("second is now an owner.")
 
 
-def test_any_web_servers_first_link_works_and_ends_the_others(db, settings):
+def test_any_web_servers_first_link_works_and_ends_the_others(db, settings, samples):
     settings.REDIS_URL = "redis://127.0.0.1/0"
     links = [invitations.invite_first_owner() for _ in range(2)]
-    with mock.patch.object(invitations, "sample_project_created"):
-        invitations.accept(invitations.find_invitation(links[0]), lambda: User.objects.create_user("first"))
+    invitations.accept(invitations.find_invitation(links[0]), lambda: User.objects.create_user("first"))
     assert invitations.find_invitation(links[1]) is None
