@@ -10,11 +10,10 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
 from animestudio.database import release_connection
-from animestudio.pictures.writer import png_bytes
+from animestudio.pages import send_png
 from animestudio.projects.access import View, requires
 from animestudio.projects.models import Project, Role
 from interp import payloads
-from interp.engine.arrays import Pixels
 from interp.engine.inspection import foreground_picture, outlines, segments_picture
 from interp.engine.painting import palette_of
 from interp.forms import PointForm
@@ -62,40 +61,36 @@ def _numbered(things: Sequence[T], number: int) -> T:
     return things[number]
 
 
-def _png(pixels: Pixels) -> HttpResponse:
-    return HttpResponse(png_bytes(pixels), content_type="image/png")
-
-
 @_of_solved_span
 def frame(solved: Solved, number: int) -> HttpResponse:
     _numbered(solved.recipe.times, number)
-    return _png(solved.recipe.draw(number))
+    return send_png(solved.recipe.draw(number))
 
 
 @_of_solved_span
 def flow(solved: Solved, number: int) -> HttpResponse:
     _numbered(solved.recipe.times, number)
-    return _png(solved.recipe.flow_picture(number))
+    return send_png(solved.recipe.flow_picture(number))
 
 
 @_of_solved_span
 def plate(solved: Solved, side: int) -> HttpResponse:
-    return _png(_numbered(solved.recipe.motion.puppets, side).plate)
+    return send_png(_numbered(solved.recipe.motion.puppets, side).plate)
 
 
 @_of_solved_span
 def layer(solved: Solved, side: int, number: int) -> HttpResponse:
-    return _png(_numbered(_numbered(solved.recipe.motion.puppets, side).layers, number).pixels)
+    return send_png(_numbered(_numbered(solved.recipe.motion.puppets, side).layers, number).pixels)
 
 
 @_of_solved_span
 def foreground(solved: Solved, side: int) -> HttpResponse:
-    return _png(foreground_picture(_numbered(solved.recipe.motion.puppets, side).sheet.drawing))
+    return send_png(foreground_picture(_numbered(solved.recipe.motion.puppets, side).sheet.drawing))
 
 
 @_of_solved_span
 def segments(solved: Solved, side: int) -> HttpResponse:
-    return _png(segments_picture(_numbered(solved.recipe.motion.puppets, side).sheet.drawing))
+    return send_png(segments_picture(_numbered(solved.recipe.motion.puppets, side).sheet.drawing))
 
 
 @_of_solved_span

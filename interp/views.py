@@ -3,12 +3,12 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from animestudio.actions import action, sent_file
+from animestudio.pages import page_of
 from animestudio.pictures.reader import FORMAT_NAMES
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
@@ -18,7 +18,6 @@ from interp.export import Format
 from interp.forms import ExportForm, KeysForm, NameForm
 from interp.spans import create_span, delete_span, keep_replacement, spans_of, start_export, tell_viewers
 
-PAGE_SIZE = 60
 PICTURES_OFFERED = 240
 
 
@@ -26,7 +25,7 @@ PICTURES_OFFERED = 240
 def spans(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
-        "page": Paginator(spans_of(project.pk).filter(link=None), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, spans_of(project.pk).filter(link=None)),
         "pictures": sorted(project.pictures.order_by("-pk")[:PICTURES_OFFERED], key=str),
         "formats": FORMAT_NAMES,
     }

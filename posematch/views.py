@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,6 +13,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
+from animestudio.pages import page_of, showing_refusal
 from animestudio.pictures.models import Picture
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
@@ -25,8 +25,6 @@ from posematch.listing import SHOWS, Listing
 from posematch.sample import undrawn
 from posematch.shapes import model_of
 from posematch.skeletons import define_skeleton, delete_skeleton, describe, skeletons_of
-
-PAGE_SIZE = 60
 
 
 def _uses(project: Project) -> dict[str, int]:
@@ -54,7 +52,7 @@ def _bare(picture: Picture) -> dict[str, Any]:
 @requires(Role.VIEWER)
 def home(request: HttpRequest, project: Project) -> HttpResponse:
     listing = Listing.of(request.GET)
-    page = Paginator(listing.items(project), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, listing.items(project))
     tabs = [(replace(listing, show=show), label) for show, label in SHOWS.items()]
     setup = {
         "cards": [_bare(item) if listing.show == "bare" else card(item) for item in page],
@@ -124,10 +122,8 @@ def skeletons(request: HttpRequest, project: Project) -> HttpResponse:
 @requires(Role.EDITOR)
 @require_POST
 def remove_skeleton(request: HttpRequest, project: Project, skeleton_id: int) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         delete_skeleton(project, user_of(request), get_object_or_404(project.skeletons, pk=skeleton_id))
-    except PoseError as error:
-        messages.error(request, str(error))
     return redirect("posematch:skeletons", project.pk)
 
 

@@ -13,9 +13,9 @@ from animestudio.api.assembly import ROOT
 from animestudio.api.reference import contents
 from animestudio.api.routing import MOST_IN_A_MINUTE
 from animestudio.api.tokens import make_token, projects_of
+from animestudio.pages import showing_refusal
 from animestudio.projects.access import user_of
 from animestudio.projects.models import Project
-from animestudio.refusals import RefusedError
 
 
 class TokenForm(forms.Form):
@@ -37,11 +37,9 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form = TokenForm(user, request.POST if request.method == "POST" else None)
     if form.is_valid():
         asked = form.cleaned_data
-        try:
+        with showing_refusal(request):
             # Shown in this answer, since after a redirect it would have been stored in the session.
             secret = make_token(user, asked["name"], asked["project"], read_only=asked["access"] == "read")
-        except RefusedError as error:
-            messages.error(request, str(error))
     elif form.errors:
         messages.error(request, "A token needs a name of at most 100 characters, and a project that you belong to.")
     context = {

@@ -1,11 +1,11 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from animestudio.bin import moving
 from animestudio.bin.models import KEPT
+from animestudio.pages import page_of, showing_refusal
 from animestudio.projects.access import requires
 from animestudio.projects.models import Project, Role
 
@@ -14,7 +14,7 @@ PAGE_SIZE = 100
 
 @requires(Role.VIEWER)
 def contents(request: HttpRequest, project: Project) -> HttpResponse:
-    page = Paginator(project.deletions.select_related("user"), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, project.deletions.select_related("user"), PAGE_SIZE)
     return render(request, "bin/contents.html", {"project": project, "page": page, "days": KEPT.days})
 
 
@@ -22,11 +22,9 @@ def contents(request: HttpRequest, project: Project) -> HttpResponse:
 @require_POST
 def restore(request: HttpRequest, project: Project, deletion_id: int) -> HttpResponse:
     deletion = get_object_or_404(project.deletions, pk=deletion_id)
-    try:
+    with showing_refusal(request):
         moving.restore(project, deletion)
         messages.success(request, f"Restored “{deletion}”.")
-    except moving.BinError as error:
-        messages.error(request, str(error))
     return redirect("bin:contents", project.pk)
 
 

@@ -1,32 +1,26 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST
 
 from animestudio.actions import action, sent_file
-from animestudio.bin.moving import BinError
 from animestudio.database import release_connection
+from animestudio.pages import never_changes, page_of, send_png, showing_refusal
 from animestudio.pictures.library import add_picture, delete_pictures
 from animestudio.pictures.reader import FORMAT_NAMES, MAX_SIDE
-from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.storage.sending import send_stored
 
 PAGE_SIZE = 120
 
-# A picture's addresses hold its hash, so what they return never changes.
-_cached = cache_control(private=True, max_age=30 * 24 * 3600, immutable=True)
-
 
 @requires(Role.VIEWER)
 def library(request: HttpRequest, project: Project) -> HttpResponse:
-    page = Paginator(project.pictures.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, project.pictures.all(), PAGE_SIZE)
     context = {"project": project, "page": page, "formats": FORMAT_NAMES, "max_side": f"{MAX_SIDE:,}"}
     return render(request, "pictures/library.html", context)
 
@@ -43,11 +37,9 @@ def upload(request: HttpRequest, project: Project) -> dict[str, Any]:
 @require_POST
 def delete(request: HttpRequest, project: Project) -> HttpResponse:
     chosen = list(project.pictures.filter(sha256__in=request.POST.getlist("picture")[:PAGE_SIZE]))
-    try:
+    with showing_refusal(request):
         delete_pictures(project, user_of(request), chosen)
         messages.success(request, f"Moved {len(chosen)} picture{'s' * (len(chosen) != 1)} to the bin.")
-    except BinError as error:
-        messages.error(request, str(error))
     return redirect(reverse("pictures:library", args=[project.pk], query={"page": request.POST.get("page", "1")}))
 
 
@@ -58,14 +50,14 @@ def file(request: HttpRequest, project: Project, sha256: str) -> FileResponse:
 
 
 @requires(Role.VIEWER)
-@_cached
+@never_changes
 def image(request: HttpRequest, project: Project, sha256: str) -> HttpResponse:
     picture = get_object_or_404(project.pictures, sha256=sha256)
     release_connection()
-    return HttpResponse(png_bytes(picture.pixels()), content_type="image/png")
+    return send_png(picture.pixels())
 
 
 @requires(Role.VIEWER)
-@_cached
+@never_changes
 def thumbnail(request: HttpRequest, project: Project, sha256: str) -> FileResponse:
     return send_stored(get_object_or_404(project.pictures, sha256=sha256).stored_thumbnail)

@@ -8,8 +8,8 @@ from animestudio.api.routing import Call, Routes
 from animestudio.api.schemas import Job, Page, Paging
 from animestudio.database import release_connection
 from animestudio.jobs import models as jobs
+from animestudio.pages import send_png
 from animestudio.pictures.library import add_picture
-from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project, Role
 from interp import models, spans
 from interp.api.schemas import EditsPatch, NewSpan, Span, SpanExport, SpanSummary, Started, Timing
@@ -88,7 +88,7 @@ def get_frame(request: Call, project: Project, span_id: int, number: int) -> Htt
         raise Http404
     release_connection()
     with spans.drawing_room:
-        return HttpResponse(png_bytes(recipe.draw(number)), content_type="image/png")
+        return send_png(recipe.draw(number))
 
 
 @router.route("POST /spans/{int:span_id}/export", Role.VIEWER, Job, status=202)

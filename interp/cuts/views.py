@@ -5,15 +5,15 @@ from threading import Semaphore
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from animestudio.actions import action, sent
 from animestudio.database import release_connection
+from animestudio.pages import never_changes, page_of
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from interp.cuts import editing, starting
@@ -27,7 +27,6 @@ from interp.cuts.store import SHRINKS, Store
 from interp.engine.timing import MOST_INBETWEENS
 from interp.forms import NameForm
 
-PAGE_SIZE = 60
 # A browser asks for six cels at once, and a large one takes hundreds of megabytes while it is made.
 _shrinking = Semaphore(3)
 
@@ -35,7 +34,7 @@ _shrinking = Semaphore(3)
 @requires(Role.VIEWER)
 @never_cache
 def cuts(request: HttpRequest, project: Project) -> HttpResponse:
-    page = Paginator(project.cuts.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, project.cuts.all())
     context = {
         "project": project,
         "page": page,
@@ -97,7 +96,7 @@ def act(request: HttpRequest, project: Project, cut_id: int) -> dict[str, Any]:
 
 
 @requires(Role.VIEWER)
-@cache_control(private=True, max_age=30 * 24 * 3600, immutable=True)
+@never_changes
 def cel(request: HttpRequest, project: Project, cut_id: int, name: str, shrink: str, kind: str) -> HttpResponse:
     """A key, by its picture's hash, or an in-between, by its pixels' hash."""
     store = Store(get_object_or_404(project.cuts.only("project"), pk=cut_id))

@@ -9,10 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_POST
 
-from animestudio.jobs import JobError
+from animestudio.pages import showing_refusal
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
-from animestudio.refusals import RefusedError
 from animestudio.storage import storage
 from interp.film.report import NAME, VIEWS, Report, sample_path
 from interp.footage.forms import TuningForm
@@ -28,12 +27,10 @@ def start(request: HttpRequest, project: Project) -> HttpResponse:
         messages.error(request, " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors))
         return redirect("footage:models", project.pk)
     name, model, minutes, perceptual = (form.cleaned_data[key] for key in ("name", "model", "minutes", "perceptual"))
-    try:
+    with showing_refusal(request):
         tuning = start_tuning(project, user_of(request), name, model, minutes, perceptual=perceptual)
-    except RefusedError as error:
-        messages.error(request, str(error))
-        return redirect("footage:models", project.pk)
-    return redirect("footage:tuning", project.pk, tuning.pk)
+        return redirect("footage:tuning", project.pk, tuning.pk)
+    return redirect("footage:models", project.pk)
 
 
 @requires(Role.VIEWER)
@@ -70,8 +67,6 @@ def sample(request: HttpRequest, project: Project, tuning_id: int, number: int, 
 @requires(Role.EDITOR)
 @require_POST
 def remove(request: HttpRequest, project: Project, tuning_id: int) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         remove_tuning(get_object_or_404(project.tunings, pk=tuning_id), user_of(request))
-    except JobError as error:
-        messages.error(request, str(error))
     return redirect("footage:models", project.pk)

@@ -16,7 +16,7 @@ from animestudio.actions import action, sent_file
 from animestudio.database import release_connection
 from animestudio.files import write_atomically
 from animestudio.jobs import start_job
-from animestudio.pictures.writer import png_bytes
+from animestudio.pages import send_png
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.storage.sending import send_stored
@@ -114,7 +114,7 @@ def trial(request: HttpRequest, project: Project, span_id: int, drawer: str, per
             first, last = (end.pose(t) for end in ends)
             model = library.as_chosen(drawers[drawer]).path
             pixels = frames.draw(recipe.motion, frames.Poses(first, last, own.side), model)
-        return HttpResponse(png_bytes(pixels), content_type="image/png")
+        return send_png(pixels)
 
 
 @action(Role.EDITOR)

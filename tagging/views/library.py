@@ -4,12 +4,12 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from animestudio.actions import action, sent
 from animestudio.jobs import start_job
 from animestudio.jobs.models import UNFINISHED
+from animestudio.pages import page_of
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from tagging import exporting, importing, searching
@@ -18,8 +18,6 @@ from tagging.forms import ExportForm
 from tagging.sample import COUNT, SAMPLE
 from tagging.views.common import number, show
 from tagging.vocabulary import desk_of, vocabulary_of
-
-PAGE_SIZE = 60
 
 
 @requires(Role.VIEWER)
@@ -35,7 +33,7 @@ def home(request: HttpRequest, project: Project) -> HttpResponse:
             found = members[np.isin(members, found)]
     except TaggingError as error:
         found, problem = np.empty(0, np.int64), str(error)
-    page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, range(len(found)))
     ids, known = found[list(page)].tolist(), vocabulary_of(project)
     pictures, tags = project.pictures.in_bulk(ids), searching.tags_shown(project, ids, suggested=suggested)
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -12,7 +11,7 @@ from django.views.decorators.cache import cache_control
 
 from animestudio.actions import action, sent
 from animestudio.database import release_connection
-from animestudio.pictures.writer import png_bytes
+from animestudio.pages import page_of, send_png
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.projects.turns import turn_in
@@ -70,7 +69,7 @@ def picture(request: HttpRequest, project: Project, picture_id: int) -> HttpResp
         size = fitted_size(found.width, found.height, _LARGEST_VIEW)
         small = cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), size, interpolation=cv2.INTER_AREA)
         pixels = np.asarray(cv2.cvtColor(small, cv2.COLOR_mRGBA2RGBA), np.uint8)
-    return HttpResponse(png_bytes(pixels), content_type="image/png")
+    return send_png(pixels)
 
 
 @requires(Role.VIEWER)
@@ -81,7 +80,7 @@ def heat(request: HttpRequest, project: Project, picture_id: int) -> HttpRespons
     )
     if tag is None or (attention := heat_of(project, found, tag)) is None:
         return HttpResponse(status=204)
-    return HttpResponse(png_bytes(heat_overlay(attention, found.width, found.height)), content_type="image/png")
+    return send_png(heat_overlay(attention, found.width, found.height))
 
 
 @requires(Role.VIEWER)
@@ -139,7 +138,7 @@ def checks(request: HttpRequest, project: Project) -> HttpResponse:
     counts = {name: rows.count() for name, rows in lists.items()}
     if (kind := request.GET.get("list", "")) not in lists:
         kind = next((name for name, count in counts.items() if count), "disagreements")
-    page = Paginator(lists[kind], LIST_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, lists[kind], LIST_SIZE)
     return show(request, project, "checks", kind=kind, counts=counts, page=page)
 
 
@@ -149,7 +148,7 @@ def changes(request: HttpRequest, project: Project) -> HttpResponse:
     if found := project.pictures.filter(pk=number(request, "picture") or 0).first():
         steps = steps.filter(picture=found)
         rows = rows.filter(pk__in=steps.values("change_id"))
-    page = Paginator(rows, LIST_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, rows, LIST_SIZE)
     counts = dict(steps.filter(change__in=list(page)).values_list("change_id").annotate(Count("pk")))
     listed = [
         {
