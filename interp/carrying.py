@@ -6,6 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import covered
 from interp.edits import Edits
 from interp.engine.arrays import Floats, Pixels, lengths
 from interp.engine.keys import make_sheets
@@ -47,7 +48,7 @@ def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits,
 
 def _shift_between(old: Pixels, new: Pixels) -> Floats | None:
     """How far the drawing was moved on its paper, if that is all that happened to it."""
-    first, last = (cv2.cvtColor(cv2.cvtColor(key, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2GRAY) for key in (old, new))
+    first, last = (cv2.cvtColor(covered(key), cv2.COLOR_RGBA2GRAY) for key in (old, new))
     shift = np.round(cv2.phaseCorrelate(first.astype(np.float32), last.astype(np.float32))[0]).astype(int)
     x, y = np.abs(shift) + 1
     same = np.roll(first, shift[::-1], (0, 1))[y:-y, x:-x] == last[y:-y, x:-x]

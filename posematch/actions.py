@@ -12,12 +12,12 @@ from animestudio import services
 from animestudio.actions import action, read_json, sent, sent_file
 from animestudio.jobs import start_job
 from animestudio.jobs.models import UNFINISHED
+from animestudio.pictures.alpha import no_larger
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import user_of
 from animestudio.projects.models import Project, Role
 from posematch import proposals
-from posematch.engine.cutout import resized
 from posematch.engine.skeletons import PoseError
 from posematch.exporting import start_export
 from posematch.figures import (
@@ -150,8 +150,7 @@ def cards(request: HttpRequest, project: Project) -> dict[str, Any]:
 def preview(request: HttpRequest, project: Project) -> dict[str, Any]:
     """A picture to search by, in a form that the browser shows. It is not kept."""
     file = sent_file(request, "picture")
-    pixels = read_picture(cast(BinaryIO, file.file), file.name)
-    pixels = resized(pixels, min(_PREVIEW_SIDE / max(pixels.shape[:2]), 1))
+    pixels = no_larger(read_picture(cast(BinaryIO, file.file), file.name), _PREVIEW_SIDE)
     return {"image": "data:image/png;base64," + base64.b64encode(png_bytes(pixels)).decode()}
 
 

@@ -18,6 +18,7 @@ from animestudio.archives import Member, Source, open_members
 from animestudio.files import clean_name
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.models import Picture
+from animestudio.pictures.reader import SUFFIXES
 from animestudio.projects.models import Project
 from animestudio.refusals import RefusedError
 from posematch.engine.formats import Record, read_poses
@@ -28,7 +29,6 @@ from posematch.pairing import Pairing, Size
 from posematch.skeletons import adopt_skeleton
 
 POSE_SUFFIXES = (".json", ".pts")
-PICTURE_SUFFIXES = (".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".psd")
 _crops: TypeAdapter[Crop] = TypeAdapter(Crop)
 
 
@@ -116,7 +116,7 @@ def import_files(project: Project, sources: Iterable[Source], brought: Mapping[s
     figures: list[Figure] = []
     with open_members(sources) as every:
         members = [member for member in every if not member.is_clutter]
-        for member in (member for member in members if member.path.suffix.lower() in PICTURE_SUFFIXES):
+        for member in (member for member in members if member.path.suffix.lower() in SUFFIXES):
             try:
                 brought[str(member.path)] = add_picture(project, io.BytesIO(member.read()), member.path.name)
             except RefusedError as error:

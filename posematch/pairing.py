@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from animestudio.pictures.models import Picture
+from animestudio.pictures.reader import SUFFIXES
+
+_ENDING = re.compile(rf"((_keypoints)?\.(json|pts)|{'|'.join(map(re.escape, SUFFIXES))})$")
 
 Size = tuple[int, int] | None
 Likeness = tuple[int, bool, bool]
@@ -13,7 +16,7 @@ Likeness = tuple[int, bool, bool]
 def words(path: str) -> tuple[str, ...]:
     """A path's folders and stem, without what OpenPose adds to a picture's name."""
     parts = path.replace("\\", "/").lower().split("/")
-    return (*parts[:-1], re.sub(r"(_keypoints)?\.(json|pts)$|\.(png|tga|tiff?|jpe?g|webp|gif|bmp|psd)$", "", parts[-1]))
+    return (*parts[:-1], _ENDING.sub("", parts[-1]))
 
 
 def _likeness(path: str, size: Size, other: str, picture: Picture) -> Likeness:

@@ -3,7 +3,6 @@
 A new studio gets the landmarks at once. Drawing the pictures takes seconds, so that waits for the first visit.
 """
 
-import io
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,8 +11,7 @@ from django.db.models import QuerySet
 
 from animestudio.character import Pose, draw_character
 from animestudio.character.poses import LIBRARY_POSES
-from animestudio.pictures.library import add_picture
-from animestudio.pictures.writer import png_bytes
+from animestudio.pictures.library import add_pixels
 from animestudio.projects.models import Project
 from posematch.engine.sample_joints import true_pose
 from posematch.engine.skeletons import FIGURE
@@ -58,5 +56,5 @@ def draw_sample(project: Project, progress: Callable[[int, int], None]) -> None:
         progress(done, len(figures))
         pose, flipped = drawings[figure.key.removeprefix(_PREFIX)]
         pixels = draw_character(pose, SIZE)[:, :: -1 if flipped else 1]
-        picture = add_picture(project, io.BytesIO(png_bytes(np.ascontiguousarray(pixels))), figure.name)
+        picture = add_pixels(project, np.ascontiguousarray(pixels), figure.name)
         change_figures(project, project.figures.filter(pk=figure.pk), **on_picture(picture))

@@ -15,12 +15,12 @@ from django.views.decorators.http import require_POST
 
 from animestudio.pages import page_of, showing_refusal
 from animestudio.pictures.models import Picture
+from animestudio.pictures.reader import SUFFIXES
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from posematch.engine.skeletons import FIGURE, LAYOUTS, PoseError
 from posematch.exporting import FORMATS, export_files
 from posematch.figures import card, characters_of, figures_of
-from posematch.importing import PICTURE_SUFFIXES
 from posematch.listing import SHOWS, Listing
 from posematch.sample import undrawn
 from posematch.shapes import model_of
@@ -57,7 +57,7 @@ def home(request: HttpRequest, project: Project) -> HttpResponse:
     setup = {
         "cards": [_bare(item) if listing.show == "bare" else card(item) for item in page],
         "listing": listing.query,
-        "suffixes": PICTURE_SUFFIXES,
+        "suffixes": SUFFIXES,
         "drawSample": project.can_edit and undrawn(project).exists(),
     }
     counted = [(tab, label, tab.items(project).count()) for tab, label in tabs]

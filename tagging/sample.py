@@ -1,11 +1,8 @@
 """The sample project's tags, and the tagged variants of its character that the Tags page offers to draw."""
 
-import io
-
 from django.contrib.auth.models import User
 
-from animestudio.pictures.library import add_picture
-from animestudio.pictures.writer import png_bytes
+from animestudio.pictures.library import add_pixels
 from animestudio.projects.models import Project
 from animestudio.projects.turns import in_turn
 from tagging.editing import Draft
@@ -33,7 +30,7 @@ def add_sample_pictures(project: Project, user: User | None, progress: Progress)
     tagged: dict[int, Tags] = {}
     for number, (name, pixels, tags) in enumerate(variants(COUNT)):
         progress(number, COUNT, "Drawing")
-        picture = add_picture(project, io.BytesIO(png_bytes(pixels)), name)
+        picture = add_pixels(project, pixels, name)
         tagged[picture.pk] = named(tags[number % 29 == 1 :] if number % 5 else [])
     give_tags(project, user, tagged, progress)
     Desk.objects.filter(project=project).update(offers_sample=False)

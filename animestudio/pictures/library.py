@@ -1,11 +1,13 @@
 """Adding pictures to a project, and deleting them."""
 
 import hashlib
+import io
 from collections.abc import Iterable
 from typing import IO, Any, BinaryIO, cast
 
 import numpy as np
 from django.contrib.auth.models import User
+from numpy.typing import NDArray
 from PIL import Image
 
 from animestudio.bin.moving import BinError, put_in_bin, restore
@@ -46,6 +48,11 @@ def add_picture(project: Project, file: IO[bytes], name: str) -> Picture:
         elif existing.deletion:
             restore(project, existing.deletion)
     return same.get() if existing else picture
+
+
+def add_pixels(project: Project, pixels: NDArray[np.uint8], name: str) -> Picture:
+    """Keep what the studio itself has drawn, as a PNG."""
+    return add_picture(project, io.BytesIO(png_bytes(pixels)), name)
 
 
 @in_turn

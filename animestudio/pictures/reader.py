@@ -25,6 +25,8 @@ MOST_PSD_BYTES = 2**30  # unpacked: enough for the largest picture in 16-bit CMY
 MOST_SCANS = 1000  # A progressive JPEG has about ten. Each takes a few bytes to write, and a pass over every pixel.
 FORMAT_NAMES = "PNG, TGA, TIFF, JPEG, WebP, GIF, BMP or PSD"
 
+# Only to tell a folder's pictures from its other files.
+SUFFIXES = (".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".psd", ".psb")
 # TGA has no signature, so it is tried last.
 _PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "TGA")
 _PSD_HEADER = struct.Struct(">12xHIIH")  # channels, height, width, bits

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from animestudio.pictures.alpha import resized, uncovered
 from interp.engine.arrays import Pixels, packed
 
 _WHITE = 0xFFFFFFFF
@@ -48,7 +49,7 @@ def as_cel(pixels: Pixels) -> Pixels:
     # As on a light table: the thinnest ink that would darken the paper this much.
     darkness = ~np.asarray(cv2.multiply(pixels, (*(255 / paper), 1)), np.uint8)
     darkness[..., 3] = np.maximum(np.maximum(darkness[..., 0], darkness[..., 1]), darkness[..., 2])
-    cel = np.asarray(cv2.cvtColor(darkness, cv2.COLOR_mRGBA2RGBA), np.uint8)
+    cel = uncovered(darkness)
     cel[..., :3] = ~cel[..., :3]
     return cel
 
@@ -62,8 +63,4 @@ def drawn_box(cel: Pixels, grid: int = 1) -> tuple[int, int, int, int]:
 
 def shrunk(cel: Pixels, factor: int) -> Pixels:
     """Averaged with its alpha, so that the colour under transparent pixels never darkens an edge."""
-    if factor == 1:
-        return cel
-    size = [-(-side // factor) for side in cel.shape[1::-1]]
-    small = cv2.resize(cv2.cvtColor(cel, cv2.COLOR_RGBA2mRGBA), size, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.cvtColor(small, cv2.COLOR_mRGBA2RGBA), np.uint8)
+    return cel if factor == 1 else resized(cel, [-(-side // factor) for side in cel.shape[1::-1]])

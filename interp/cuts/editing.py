@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 
 from animestudio.bin.moving import put_in_bin
 from animestudio.live import tell_on_commit
+from animestudio.pictures.library import add_pixels
 from animestudio.projects.turns import turn_in
 from interp.carrying import to_halves
 from interp.cuts import lining
@@ -138,7 +139,7 @@ def promote(cut: Cut, slug: str, number: int, seen: str) -> Outcome:
         layer_id, layer = _layer_with(document, pair.first)
         key_id, fields = new_id("k"), document.plain()
         name = number_after(layer.keys[pair.first].number, {key.number for key in layer.keys.values()})
-        picture = Library(cut.project).add(store.pixels(seen), f"{layer.name}{name} breakdown.png")
+        picture = add_pixels(cut.project, store.pixels(seen), f"{layer.name}{name} breakdown.png")
         entry = fields["layers"][layer_id]
         entry["keys"][key_id] = {"number": name, "picture": picture.sha256}
         entry["order"].insert(layer.order.index(pair.first) + 1, key_id)

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from animestudio.archives import Member
 from animestudio.pictures.layers import read_layers
+from animestudio.pictures.reader import SUFFIXES
 from animestudio.pictures.writer import png_bytes
 from interp.cuts import names
 from interp.cuts.document import CutError
 from interp.cuts.xdts import Timesheet, read_xdts
 
 BACKGROUND = "BG"
-_PICTURES = {".png", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".psd", ".psb"}
 
 
 class File(NamedTuple):
@@ -52,7 +52,7 @@ def gather(members: Sequence[Member], known: Collection[str] = ()) -> Gathered:
         path = PurePosixPath(*member.path.parts[len(top) * inside :])
         if member.is_clutter:
             found.skip(path, "a system file")
-        elif path.suffix.lower() in _PICTURES:
+        elif path.suffix.lower() in SUFFIXES:
             pictures.append(File(path, member.read))
         elif path.suffix.lower() != ".xdts":
             found.skip(path, "not a picture or an XDTS sheet")

@@ -3,23 +3,21 @@
 from django.db import transaction
 
 from animestudio.character import SAMPLE_SPANS, draw_character
+from animestudio.pictures.library import add_pixels
 from animestudio.projects.models import Project
 from interp.cuts.document import BACK, TICK, checked
 from interp.cuts.editing import save
 from interp.cuts.scenery import balloon, meadow
-from interp.cuts.shelf import Library
 from interp.engine.arrays import Pixels
 
 SIZE = (1280, 720)
 
 
 def add_sample_cut(project: Project) -> None:
-    library = Library(project)
-
     def layer(name: str, drawings: list[Pixels], cells: dict[int, int | str]) -> dict[str, object]:
         ids = [f"k{name.lower()}{n}" for n in range(1, len(drawings) + 1)]
         keys = {
-            key: {"number": str(n), "picture": library.add(pixels, f"meadow_{name}{n:04}.png").sha256}
+            key: {"number": str(n), "picture": add_pixels(project, pixels, f"meadow_{name}{n:04}.png").sha256}
             for n, (key, pixels) in enumerate(zip(ids, drawings, strict=True), 1)
         }
         sheet = {frame: ids[cell - 1] if isinstance(cell, int) else cell for frame, cell in cells.items()}

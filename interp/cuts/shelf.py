@@ -4,9 +4,8 @@ import io
 from collections.abc import Collection
 from pathlib import PurePath
 
-from animestudio.pictures.library import add_picture
+from animestudio.pictures.library import add_picture, add_pixels
 from animestudio.pictures.models import Picture
-from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
 from interp.cuts.assembling import Kept
 from interp.cuts.document import CutError, Key, Layer
@@ -35,9 +34,6 @@ class Library:
         picture = add_picture(self._project, io.BytesIO(file.read()), file.path.name)
         return Kept(picture.sha256, (picture.width, picture.height), file.path.name)
 
-    def add(self, pixels: Pixels, name: str) -> Picture:
-        return add_picture(self._project, io.BytesIO(png_bytes(pixels)), name)
-
     def pixels(self, picture: str) -> Pixels:
         return self[picture].pixels()
 
@@ -51,5 +47,5 @@ class Library:
         name = " ".join(map(str, (key.picture, *layer.size, *key.offset)))
         if name not in cut.placed:
             pixels = placed(original.pixels(), layer.size, key.offset)
-            cut.placed[name] = self.add(pixels, f"{PurePath(original.name).stem} lined up.png").sha256
+            cut.placed[name] = add_pixels(self._project, pixels, f"{PurePath(original.name).stem} lined up.png").sha256
         return self[cut.placed[name]]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import cv2
 import numpy as np
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -12,13 +11,14 @@ from django.views.decorators.cache import cache_control
 from animestudio.actions import action, sent
 from animestudio.database import release_connection
 from animestudio.pages import page_of, send_png
+from animestudio.pictures.alpha import no_larger
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.projects.turns import turn_in
 from tagging import decisions, history, reviewing, searching
 from tagging.engine.basics import TaggingError
 from tagging.engine.names import tidy
-from tagging.engine.squares import fitted_size, heat_overlay
+from tagging.engine.squares import heat_overlay
 from tagging.forms import ClusterForm, GridForm, QueueForm, ReviewForm
 from tagging.models import Change, Kind, Step
 from tagging.suggesting import heat_of, suggestions_for
@@ -64,12 +64,7 @@ def picture(request: HttpRequest, project: Project, picture_id: int) -> HttpResp
     """Upright, and no larger than a screen needs."""
     found = get_object_or_404(project.pictures, pk=picture_id)
     release_connection()
-    pixels = found.pixels()
-    if max(found.width, found.height) > _LARGEST_VIEW:
-        size = fitted_size(found.width, found.height, _LARGEST_VIEW)
-        small = cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), size, interpolation=cv2.INTER_AREA)
-        pixels = np.asarray(cv2.cvtColor(small, cv2.COLOR_mRGBA2RGBA), np.uint8)
-    return send_png(pixels)
+    return send_png(no_larger(found.pixels(), _LARGEST_VIEW))
 
 
 @requires(Role.VIEWER)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from animestudio.pictures.library import add_pixels
 from animestudio.storage import storage
 from interp.cuts.cels import as_cel, on_white, shrunk
 from interp.cuts.document import ARCHIVE_INDEX
-from interp.cuts.shelf import Library
 from interp.cuts.xdts import Cel, read_xdts
 from interp.spans import edits_of, save_edit
 from tests.cuts.files import cel, decoded, scan, unzipped, xdts
@@ -108,7 +108,7 @@ def test_a_scans_paper_is_see_through_and_a_painting_is_not():
 
 def test_an_archive_opens_in_another_studio_unchanged(artist, artist_for, outsider, project, home):
     artist.drop({"A2.png": cel(66, size=(156, 118)), "c.xdts": xdts(10, {3: {"S": {2: "ねこ"}}}, B={0: "7"})})
-    retouch = Library(project).add(cel(55, 50, BLUE), "retouched.png")
+    retouch = add_pixels(project, cel(55, 50, BLUE), "retouched.png")
     save_edit(artist.span("A1 to A2").pk, {"retouches": {"r": {"t": 0.5, "picture": retouch.sha256}}})
     save_edit(artist.span("A2 to A3").pk, {"spacing": "slow-in"})
     artist.write("1-o-2-o-1")
