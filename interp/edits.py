@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     ConfigDict,
     FailFast,
     Field,
@@ -16,6 +15,7 @@ from pydantic import (
 )
 
 from animestudio.pictures.reader import MAX_SIDE
+from animestudio.records import Strict
 from animestudio.refusals import RefusedError
 from interp.engine.masking import Masked, Masking
 from interp.engine.matching import Matcher
@@ -57,10 +57,10 @@ class EditError(RefusedError):
     """An edit that was refused, with a message fit to show."""
 
 
-class Record(BaseModel):
+class Record(Strict):
     """Each error takes a kilobyte, so a large collection of these needs `FailFast`, or a file could fill the memory."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True)
 
     @model_validator(mode="before")
     @classmethod

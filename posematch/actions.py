@@ -17,6 +17,7 @@ from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.access import user_of
 from animestudio.projects.models import Project, Role
+from animestudio.records import Id
 from posematch import proposals
 from posematch.engine.skeletons import PoseError
 from posematch.exporting import start_export
@@ -39,7 +40,6 @@ from posematch.skeletons import find_skeleton
 
 _PREVIEW_SIDE = 2000
 
-Id = Annotated[int, Field(ge=0, lt=2**63)]
 _ids: TypeAdapter[list[int]] = TypeAdapter(Annotated[list[Id], Field(max_length=200)])
 _paths: TypeAdapter[dict[str, int]] = TypeAdapter(dict[str, Id])
 
@@ -51,9 +51,8 @@ class Partial(Posed):
 class Batch(BaseModel):
     skeleton: Name
     character: Name
-    pictures: Annotated[list[Id], Field(max_length=proposals.MOST_PROPOSED)] | None = (
-        None  # None is all that are listed.
-    )
+    # None is all that are listed.
+    pictures: Annotated[list[Id], Field(max_length=proposals.MOST_PROPOSED)] | None = None
 
 
 class Change(BaseModel):

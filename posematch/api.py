@@ -4,13 +4,13 @@ from typing import Annotated, Any, BinaryIO, Literal, cast
 
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Query, Schema
-from pydantic import BaseModel, ConfigDict
 
 from animestudio.api.files import Files
 from animestudio.api.routing import Call, Routes
-from animestudio.api.schemas import Id, Job, Page, Paging, Picture
+from animestudio.api.schemas import Job, Page, Paging, Picture
 from animestudio.jobs import models as jobs
 from animestudio.projects.models import Project, Role
+from animestudio.records import Id, Strict
 from posematch import exporting, importing, models, proposals
 from posematch.engine.body import body_of
 from posematch.engine.skeletons import FIGURE
@@ -20,10 +20,6 @@ from posematch.search import Search, SearchOptions, allowed_by, search
 from posematch.skeletons import skeletons_of
 
 router = Routes("Poses")
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 class Skeleton(Schema):

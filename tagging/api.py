@@ -11,11 +11,12 @@ from animestudio.api.routing import Call, Routes
 from animestudio.api.schemas import Job, Page, Paging, Picture
 from animestudio.jobs import models as jobs
 from animestudio.projects.models import Project, Role
+from animestudio.records import Id
 from tagging import decisions, exporting, importing, reviewing, searching, versions
 from tagging.engine.basics import TaggingError
 from tagging.engine.names import Category
 from tagging.engine.query import LONGEST_QUERY
-from tagging.forms import ExportForm, Form, GridForm, Id, Names, Place, TrainingForm
+from tagging.forms import ExportForm, Form, GridForm, Names, Place, TrainingForm
 from tagging.models import Version
 from tagging.suggesting import suggestions_for
 from tagging.vocabulary import desk_of, vocabulary_of

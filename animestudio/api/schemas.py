@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -10,10 +10,9 @@ from django.urls import reverse
 from ninja import Field, Schema
 
 from animestudio.jobs import models as jobs
+from animestudio.records import Id
 
 T = TypeVar("T")
-
-Id = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 class Problem(Schema):

@@ -4,7 +4,8 @@ from typing import Annotated, Any, get_args, get_origin
 from ninja import Field, Schema
 from pydantic import create_model
 
-from animestudio.api.schemas import Id, Job, Picture
+from animestudio.api.schemas import Job, Picture
+from animestudio.records import Id
 from interp import models
 from interp.edits import Edits, Record
 from interp.engine.timing import MOST_INBETWEENS, Spacing

@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import F
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Schema
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import StringConstraints
 
 from animestudio.api.routing import Call, Routes
 from animestudio.api.schemas import Page, Paging
@@ -13,6 +13,7 @@ from animestudio.api.tokens import projects_of
 from animestudio.bin import moving
 from animestudio.projects import members, models
 from animestudio.projects.models import Role
+from animestudio.records import Strict
 
 router = Routes("Projects")
 
@@ -28,9 +29,7 @@ class Project(Schema):
         return Role(project.role).label.lower()
 
 
-class NewProject(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewProject(Strict):
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
