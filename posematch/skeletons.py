@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from animestudio.bin.moving import put_in_bin
 from animestudio.projects.models import Project
 from animestudio.projects.turns import in_turn
+from animestudio.words import counted
 from posematch.engine.body import body_of
 from posematch.engine.mannequin import diagram, guide_of, stances
 from posematch.engine.skeletons import LAYOUTS, PoseError, Skeleton, check_names, point_name, side_of
@@ -66,7 +67,7 @@ def adopt_skeleton(project: Project, skeleton: Skeleton) -> Skeleton:
 @in_turn
 def delete_skeleton(project: Project, user: User, row: OwnSkeleton) -> None:
     if count := project.figures.filter(skeleton=row.key, removed=False).count():
-        raise PoseError(f"“{row.name}” is used by {count:,} figure{'s' * (count > 1)}.")
+        raise PoseError(f"“{row.name}” is used by {counted(count, 'figure')}.")
     if Figure.everything.filter(project=project, skeleton=row.key, removed=False).exists():
         raise PoseError(f"“{row.name}” is used by landmarks in the bin.")
     put_in_bin(project, user, "Skeleton", row.name, project.skeletons.filter(pk=row.pk))

@@ -19,6 +19,7 @@ from animestudio.pictures.library import add_picture
 from animestudio.projects.models import Project
 from animestudio.projects.turns import turn_in
 from animestudio.refusals import RefusedError
+from animestudio.words import counted
 from tagging import decisions
 from tagging.editing import Draft, tag_ids
 from tagging.engine.basics import Progress, TaggingError
@@ -64,7 +65,7 @@ def give_tags(project: Project, user: User | None, tagged: dict[int, Tags], prog
     # Where files disagree on a category, one that is stated beats "general".
     everything = {pair for tags in tagged.values() for pair in tags.items()}
     ids = tag_ids(project, dict(sorted(everything, key=lambda pair: (pair[1] != "general", pair))))
-    summary = f"Imported tags for {len(pictures):,} picture{'s' * (len(pictures) > 1)}"
+    summary = f"Imported tags for {counted(len(pictures), 'picture')}"
     change = decisions.begin(project, user, Kind.IMPORT, summary, first_tagged=[])
     done = 0
     # In short transactions, so that reviewers are not kept waiting.

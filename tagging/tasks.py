@@ -3,6 +3,7 @@ from typing import Any
 from animestudio.jobs import JobError, Run, task
 from animestudio.projects.turns import turn_in
 from animestudio.uploads.parcels import discard_parcel, files_of
+from animestudio.words import counted
 from tagging import exporting, importing, versions
 from tagging.engine.files.gathering import open_dropped
 from tagging.forms import ExportForm
@@ -65,7 +66,7 @@ def import_parcel(run: Run) -> dict[str, Any]:
     project, parcel = run.job.project, run.job.params["parcel"]
     with open_dropped(files_of(project, parcel)) as (members, problems):
         found = importing.import_files(project, run.job.user, members, run.progress)
-    summary = f"Imported {found['pictures']:,} picture{'s' * (found['pictures'] != 1)}, {found['tagged']:,} with tags."
+    summary = f"Imported {counted(found['pictures'], 'picture')}, {found['tagged']:,} with tags."
     with turn_in(project.pk):
         if found["pictures"] and desk_of(project).version:
             versions.start_survey(project, run.job.user, None)
@@ -78,7 +79,7 @@ def import_parcel(run: Run) -> dict[str, Any]:
 def export(run: Run) -> dict[str, Any]:
     form = ExportForm(**run.job.params)
     count = exporting.export(run.job.project, form, run.output_path(f"tags-{form.format}.zip"), run.progress)
-    return _result(f"Exported the tags of {count:,} picture{'s' * (count != 1)}.", [])
+    return _result(f"Exported the tags of {counted(count, 'picture')}.", [])
 
 
 @task(SAMPLE)

@@ -14,6 +14,7 @@ from animestudio.pictures.reader import FORMAT_NAMES, MAX_SIDE
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.storage.sending import send_stored
+from animestudio.words import counted
 
 PAGE_SIZE = 120
 
@@ -39,7 +40,7 @@ def delete(request: HttpRequest, project: Project) -> HttpResponse:
     chosen = list(project.pictures.filter(sha256__in=request.POST.getlist("picture")[:PAGE_SIZE]))
     with showing_refusal(request):
         delete_pictures(project, user_of(request), chosen)
-        messages.success(request, f"Moved {len(chosen)} picture{'s' * (len(chosen) != 1)} to the bin.")
+        messages.success(request, f"Moved {counted(len(chosen), 'picture')} to the bin.")
     return redirect(reverse("pictures:library", args=[project.pk], query={"page": request.POST.get("page", "1")}))
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from animestudio.pictures.models import Picture
 from animestudio.refusals import RefusedError
+from animestudio.words import counted
 from interp.carrying import to_retake
 from interp.cuts.document import CutError, Document, Layer, new_id
 from interp.cuts.exposure import Pair, drawable, flowing, passages
@@ -118,9 +119,7 @@ def _update(link: Link, pair: Pair, name: str, keys: Keys) -> list[str]:
     tell_viewers(span.pk)
     notes = []
     if dropped:
-        notes.append(
-            f"dropped {dropped} correction{'s' * (dropped > 1)} with no place on the new key. Undo restores all."
-        )
+        notes.append(f"dropped {counted(dropped, 'correction')} with no place on the new key. Undo restores all.")
     if edits.retouches and span.keys != keys:
         notes.append("its retouched in-betweens still show the key as it was. Open the span to revert them.")
     return [f"{name}: {note}" for note in notes]

@@ -9,6 +9,7 @@ from animestudio.archives import check_marks
 from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from animestudio.projects.turns import turn_in
+from animestudio.words import counted
 from tagging import proposing
 from tagging.editing import Draft
 from tagging.engine.basics import TaggingError
@@ -54,7 +55,7 @@ def _draft(draft: Draft, form: EditForm) -> str:
     if form.action == "propose":
         for child, parent in form.links:
             draft.link(child, parent)
-        return f"Accepted {len(form.links)} proposed parent{'s' * (len(form.links) != 1)}"
+        return f"Accepted {counted(len(form.links), 'proposed parent')}"
     if form.action == "add":
         if known.find(form.tag) is not None:
             raise TaggingError(f"{known.names[known.need(form.tag)]} exists already.")

@@ -6,6 +6,7 @@ from typing import Any
 
 from animestudio.archives import Member
 from animestudio.files import replacing
+from animestudio.words import counted
 from tagging.engine.basics import Progress, TaggingError
 from tagging.engine.calibration import scaled
 from tagging.engine.features import FeatureCache, Source
@@ -52,4 +53,4 @@ class Command(PicturesCommand):
         with replacing(out) as stream:
             write_rows(text := io.TextIOWrapper(stream, "utf-8", newline=""), rows())
             text.detach()
-        return f"Scored {scored:,} picture{'s' * (scored > 1)} on {len(tagger.model.tags)} tags, in {out}"
+        return f"Scored {counted(scored, 'picture')} on {len(tagger.model.tags)} tags, in {out}"

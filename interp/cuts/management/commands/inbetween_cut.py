@@ -8,6 +8,7 @@ from django.core.management import BaseCommand, CommandError
 from animestudio.archives import files_under, open_members
 from animestudio.management.bars import progress_bar
 from animestudio.refusals import RefusedError
+from animestudio.words import counted
 from interp.cuts.assembling import USUAL_COUNT, USUAL_STEP, Progress, assemble, keep_files
 from interp.cuts.delivery import CelFormat, cel_files, layer_stems
 from interp.cuts.document import ARCHIVE_INDEX, CutError, Document
@@ -49,7 +50,7 @@ class Command(BaseCommand):
         for note in notes:
             self.stderr.write(note, style_func=str)
         if options["verbosity"]:
-            self.stdout.write(f"Wrote {cels} cel{'s' * (cels != 1)} and their sheet to {out}")
+            self.stdout.write(f"Wrote {counted(cels, 'cel')} and their sheet to {out}")
         if files.problems:
             raise CommandError("\n".join(files.problems))
 
