@@ -11,7 +11,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from animestudio.api.tokens import use_token
+from animestudio.api.tokens import HOW_TO_SEND, use_token
 
 Scope = dict[str, Any]
 App = Callable[[Scope, Any, Any], Awaitable[None]]
@@ -22,8 +22,6 @@ PAGE_POLICY = (
     b"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 FILE_POLICY = b"default-src 'none'; frame-ancestors 'none'; sandbox"
-
-_NO_TOKEN = "Send a token that has not been revoked, in the header “Authorization: Bearer TOKEN”."  # noqa: S105
 
 
 def with_policy(app: App) -> App:
@@ -62,10 +60,8 @@ def with_body_limits(app: App) -> App:
         elif length > settings.MAX_UPLOAD_BYTES:
             status, reason = 413, f"An upload can be at most {settings.MAX_UPLOAD_BYTES // 2**20} MB."
         elif length > settings.MAX_STRANGER_BYTES and not await _is_known(scope["path"], headers):
-            status, reason = (
-                401,
-                _NO_TOKEN if scope["path"].startswith("/api/") else "You are signed out. Reload to sign in.",
-            )
+            status = 401
+            reason = HOW_TO_SEND if scope["path"].startswith("/api/") else "You are signed out. Reload to sign in."
         else:
             await app(scope, receive, send)
             return

@@ -39,6 +39,7 @@ from posematch.skeletons import find_skeleton, skeletons_of
 
 MOST_REFERENCES = 8
 MOST_PROPOSED = 20_000
+_LANDMARK_FIRST = "Landmark one drawing of this character first, and the rest can be proposed from it."
 
 Propose = Callable[[Pixels, Box | None], Floats]
 
@@ -112,14 +113,12 @@ def _network(name: str) -> dwpose.PoseNetwork:
     try:
         return dwpose.PoseNetwork(model_folder(name, [dwpose.HUB_FILE]) / dwpose.HUB_FILE)
     except RefusedError as error:
-        raise PoseError(
-            f"Landmark one drawing of this character first, and the rest can be proposed from it. {error}"
-        ) from error
+        raise PoseError(f"{_LANDMARK_FIRST} {error}") from error
 
 
 def from_network(skeleton: Skeleton) -> Propose:
     if not skeleton.is_human:
-        raise PoseError("Landmark one drawing of this character first, and the rest can be proposed from it.")
+        raise PoseError(_LANDMARK_FIRST)
     network = _network(os.environ.get("ANIMESTUDIO_POSE_MODEL") or dwpose.HUB_NAME)
 
     def propose(pixels: Pixels, crop: Box | None) -> Floats:

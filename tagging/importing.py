@@ -77,7 +77,7 @@ def give_tags(project: Project, user: User | None, tagged: dict[int, Tags], prog
             hierarchy = vocabulary_of(project).hierarchy
             wanted = {}
             for picture in some:
-                refused = hierarchy.with_descendants(tag for tag, verdict in present[picture].items() if verdict < 0)
+                refused = decisions.ruled_out(present[picture], hierarchy)
                 wanted[picture] = {ids[name]: 1 for name in tagged[picture] if ids[name] not in refused}
             decisions.write(change, wanted, present)
             first = project.tag_entries.filter(pk__in=some, tagged=None)

@@ -10,6 +10,7 @@ from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationEr
 
 from animestudio.actions import complaint
 from animestudio.api.routing import MOST_IN_A_MINUTE
+from animestudio.api.tokens import HOW_TO_SEND
 from animestudio.outages import outage_of
 from animestudio.refusals import RefusedError
 
@@ -23,8 +24,7 @@ def problem(status: int, message: str, headers: dict[str, str] | None = None) ->
 def answer_to(request: HttpRequest, error: Any) -> JsonResponse:
     match error:
         case AuthenticationError():
-            advice = "Send a token that has not been revoked, in the header “Authorization: Bearer TOKEN”."
-            return problem(401, advice, {"WWW-Authenticate": "Bearer"})
+            return problem(401, HOW_TO_SEND, {"WWW-Authenticate": "Bearer"})
         case Throttled():
             limit = f"A token can make {MOST_IN_A_MINUTE:,} requests a minute."
             return problem(429, limit, {"Retry-After": str(error.wait)})

@@ -14,6 +14,7 @@ from animestudio.refusals import RefusedError
 
 MOST_TOKENS = 50
 PREFIX = "anst_"  # so that people, and scanners for leaked secrets, can tell what it is
+HOW_TO_SEND = "Send a token that has not been revoked, in the header “Authorization: Bearer TOKEN”."
 
 
 def make_token(user: User, name: str, project: Project | None = None, *, read_only: bool = False) -> str:

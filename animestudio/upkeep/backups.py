@@ -1,7 +1,6 @@
 """A whole studio as one ZIP file: `backup.json`, `tables/NAME.jsonl` and `files/NAME`."""
 
 import json
-import os
 import time
 import uuid
 import zipfile
@@ -18,7 +17,7 @@ from django.db import DataError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models.functions import Now
 
-from animestudio.files import chunks_of
+from animestudio.files import chunks_of, replacing
 from animestudio.refusals import RefusedError
 from animestudio.storage import storage
 from animestudio.upkeep import pairing, tables
@@ -44,7 +43,8 @@ def back_up(path: Path, progress: Progress = lambda *_: None) -> Written:
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise RefusedError("There is no studio of this release here. Check the settings, or run the command migrate.")
     pairing.pair()
-    with _holding() as renew, _new_zip(path) as archive:
+    # Only its owner may read it, since it holds everyone's work and password hashes.
+    with _holding() as renew, replacing(path, 0o600) as output, zipfile.ZipFile(output, "w") as archive:
         with tables.one_moment():
             index = {
                 "format": FORMAT,
@@ -82,21 +82,6 @@ def _holding() -> Iterator[Callable[[], None]]:
         yield renew
     finally:
         hold.delete()
-
-
-@contextmanager
-def _new_zip(path: Path) -> Iterator[zipfile.ZipFile]:
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        partial.touch(0o600)  # It holds everyone's work and password hashes.
-        with partial.open("wb") as stream:
-            with zipfile.ZipFile(stream, "w") as archive:
-                yield archive
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _add(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes], method: int) -> None:

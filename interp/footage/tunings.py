@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import PurePosixPath
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
@@ -35,9 +36,8 @@ def add_footage(project: Project, user: User | None, upload: "UploadedFile[bytes
         raise FootageError(
             f"A project holds at most {LIMITS.files:,} files or {LIMITS.total_bytes >> 30} GB of footage."
         )
-    digest = hashlib.sha256()
-    for chunk in upload.chunks():
-        digest.update(chunk)
+    upload.seek(0)
+    digest = hashlib.file_digest(cast(Any, upload), "sha256")
     group = f"{numbered[1]}#{kind}" if len(parts) == 1 and numbered and kind in PICTURES else parts[0]
     file = FootageFile(project=project, group=group, name=str(name), sha256=digest.hexdigest(), size=upload.size)
     storage().save(file.stored_file, upload.chunks())

@@ -55,9 +55,9 @@ def curve(request: HttpRequest, project: Project, version_id: int) -> JsonRespon
 
 @requires(Role.VIEWER)
 def download(request: HttpRequest, project: Project, version_id: int) -> FileResponse:
-    if not _version(project, version_id).taught:
+    if not (version := _version(project, version_id)).taught:
         raise Http404
-    return send_stored(f"tagging/{project.pk}/{version_id}/{FILE}", download_as=FILE)
+    return send_stored(f"{version.stored_folder}/{FILE}", download_as=FILE)
 
 
 @action(Role.EDITOR)
