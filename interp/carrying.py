@@ -25,9 +25,8 @@ def to_retake(edits: Edits, side: int, old: Pixels, new: Pixels) -> tuple[Edits,
     edits = edits.model_copy(update={"guides": ()})
     fields = edits.model_dump(mode="json")
     if old.shape != new.shape:
-        dropped = sum(len(fields.pop(name)) for name in ("masks", "retouches", "areas")) + _carry(
-            fields, side, lambda _: None
-        )
+        dropped = sum(len(fields.pop(name)) for name in ("masks", "retouches", "areas"))
+        dropped += _carry(fields, side, lambda _: None)
         return Edits.model_validate(fields | {"strokes": {}}), dropped
     if not (edits.pins or edits.anchors or edits.parts or edits.stiffness or edits.masks):
         return edits, 0

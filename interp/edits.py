@@ -217,9 +217,8 @@ class Edits(Record):
         if isinstance(fields["strokes"], dict) and isinstance(fields["retouches"], dict):
             # Undoing the stroke that began a retouch must not take other people's strokes with it.
             drawn_on = {self.strokes[name].retouch for name in fields["strokes"].keys() & self.strokes.keys()}
-            fields["retouches"] = {name: self.retouches[name] for name in drawn_on & self.retouches.keys()} | fields[
-                "retouches"
-            ]
+            kept = {name: self.retouches[name] for name in drawn_on & self.retouches.keys()}
+            fields["retouches"] = kept | fields["retouches"]
         try:
             edits = Edits.model_validate(fields)
         except ValidationError as error:

@@ -83,14 +83,11 @@ def refresh_guides(span_id: int) -> bool:
 
 def new_retouches(patch: dict[str, Any]) -> dict[str, float]:
     """The time of each retouch in a patch that names no picture, and so begins from the drawing as it is now."""
-    retouches = patch.get("retouches")
-    if isinstance(retouches, dict) and sum(each is not None for each in retouches.values()) > MOST_INBETWEENS:
+    if not isinstance(retouches := patch.get("retouches"), dict):
+        return {}
+    if sum(each is not None for each in retouches.values()) > MOST_INBETWEENS:
         raise EditError(f"A span can have {MOST_INBETWEENS} retouched drawings.")  # before each is drawn
-    begun = (
-        [(name, each) for name, each in retouches.items() if isinstance(each, dict)]
-        if isinstance(retouches, dict)
-        else []
-    )
+    begun = [(name, each) for name, each in retouches.items() if isinstance(each, dict)]
     return {name: each["t"] for name, each in begun if each.keys() == {"t"} and isinstance(each["t"], float)}
 
 

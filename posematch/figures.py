@@ -92,9 +92,8 @@ def save_figure(project: Project, picture: Picture, edit: FigureEdit) -> Figure:
         if skeleton.guide and pose[:, 2].all() and has_shape(pose) and not (edit.proposed or edit.removed):
             undrawn = project.skeletons.filter(pk=int(skeleton.key.removeprefix("own")), guide_is_drawn=False)
             undrawn.update(guide=pose[:, :2].tolist(), guide_is_drawn=True)
-        return Figure.everything.update_or_create(project=project, key=edit.key, defaults=fields | {"deletion": None})[
-            0
-        ]
+        fields["deletion"] = None
+        return Figure.everything.update_or_create(project=project, key=edit.key, defaults=fields)[0]
 
 
 def change_figures(project: Project, figures: QuerySet[Figure], **fields: Any) -> int:

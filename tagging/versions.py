@@ -146,19 +146,14 @@ def train_version(version: Version, run: Run) -> list[str]:
 def compare(first: Version, second: Version) -> dict[str, Any]:
     """Both on the test pictures and tags that they share, against the team's decisions as they are now."""
     project, known = first.project, vocabulary_of(first.project)
-    models, seen = (
-        [model_of(each) for each in (first, second)],
-        [seen_by(each) for each in (first, second)],
-    )
+    models = [model_of(each) for each in (first, second)]
+    seen = [seen_by(each) for each in (first, second)]
     columns = [{known.find(name): column for column, name in enumerate(model.tags)} for model in models]
     tags = [tag for tag in columns[0] if tag is not None and tag in columns[1]]
     pictures = np.intersect1d(*(each["pictures"][each["splits"] == TEST] for each in seen))
     pictures = np.intersect1d(pictures, picture_ids(project))
-    labels, pairs, names = (
-        labels_of(project, pictures, tags),
-        known.hierarchy.pairs(tags),
-        [known.names[t] for t in tags],
-    )
+    labels, pairs = labels_of(project, pictures, tags), known.hierarchy.pairs(tags)
+    names = [known.names[tag] for tag in tags]
     reports = []
     for model, own, column in zip(models, seen, columns, strict=True):
         scores = scaled(own["probabilities"][own["pictures"].searchsorted(pictures)], model.calibration.thresholds)

@@ -20,7 +20,7 @@ DRAW_SPAN = "cuts.span"
 
 
 def load(cut_id: int) -> tuple[Cut, Document, dict[Pair, Link]]:
-    """A cut and the spans of its sheet, in the sheet's order. One that was deleted in its editor starts afresh."""
+    """A cut and the spans of its sheet, in the sheet's order. One that is missing starts afresh."""
 
     def read(cut: Cut) -> tuple[Document, list[Pair], dict[Pair, Link]]:
         document = document_of(cut)

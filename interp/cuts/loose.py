@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 from animestudio.pictures.reader import read_picture
@@ -18,12 +18,7 @@ from interp.engine.motion import Motion
 from interp.engine.timing import Spacing, chart
 from interp.film import frames as film
 
-Drawer = Callable[[float], Pixels]
-
-
-def drawer_between(keys: Sequence[Pixels], names: Sequence[str]) -> Drawer:
-    """Draws the in-between at any time from 0 to 1. Raises KeysError."""
-    return partial(film.draw_at, Motion(make_sheets(keys, names)))
+Drawer = Callable[[float], Pixels]  # draws the in-between at any time from 0 to 1
 
 
 class LooseFiles:
@@ -56,12 +51,10 @@ class LooseFiles:
         return read_picture(io.BytesIO(self._files[picture].read()), self._files[picture].path.name)
 
     def _drawer(self, layer: Layer, ends: tuple[str, str]) -> Drawer | None:
-        keys, names = (
-            [pixels for end in ends if (pixels := self.drawing(layer, end)) is not None],
-            [*map(layer.label, ends)],
-        )
+        keys = [pixels for end in ends if (pixels := self.drawing(layer, end)) is not None]
+        names = [*map(layer.label, ends)]
         try:
-            return drawer_between(keys, names) if len(keys) == 2 else None
+            return partial(film.draw_at, Motion(make_sheets(keys, names))) if len(keys) == 2 else None
         except KeysError as error:
             self.problems.append(f"{' to '.join(names)} was not drawn. {error}")
             return None

@@ -69,10 +69,8 @@ def picture(request: HttpRequest, project: Project, picture_id: int) -> HttpResp
 
 @requires(Role.VIEWER)
 def heat(request: HttpRequest, project: Project, picture_id: int) -> HttpResponse:
-    found, tag = (
-        get_object_or_404(project.pictures, pk=picture_id),
-        vocabulary_of(project).find(request.GET.get("tag", "")),
-    )
+    found = get_object_or_404(project.pictures, pk=picture_id)
+    tag = vocabulary_of(project).find(request.GET.get("tag", ""))
     if tag is None or (attention := heat_of(project, found, tag)) is None:
         return HttpResponse(status=204)
     return send_png(heat_overlay(attention, found.width, found.height))
