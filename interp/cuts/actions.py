@@ -96,8 +96,11 @@ class AddRemark(Record):
         with locked(cut.pk) as (cut, document):
             if cut.remarks.count() >= MOST_REMARKS:
                 raise CutError(f"A cut can have {MOST_REMARKS:,} comments and marks.")
-            fields = self.model_dump(exclude={"type"}) | {"label": drawing["label"], "created": timezone.now()}
-            cut.remarks.create(user=user, author=user.username, **fields)
+            said = self.model_dump(exclude={"type"}) | {"user": user}
+            # A page that never heard the answer sends it again.
+            if (last := cut.remarks.filter(drawing=self.drawing).last()) and cut.remarks.filter(pk=last.pk, **said):
+                return Outcome()
+            cut.remarks.create(author=user.username, label=drawing["label"], created=timezone.now(), **said)
             return editing.save(cut, document)
 
 

@@ -44,6 +44,13 @@ def test_only_its_author_removes_a_comment(artist, artist_for, owner):
     assert artist.act("remove-comment", id=remark["id"])["state"]["remarks"] == []
 
 
+def test_a_comment_that_is_sent_again_stands_once(artist):
+    key = artist.drawing("Key A1")["id"]
+    for text in ("Thinner", "Thinner", "Done", "Thinner"):
+        remarks = artist.act("remark", drawing=key, kind="comment", text=text)["state"]["remarks"]
+    assert [remark["text"] for remark in remarks] == ["Thinner", "Done", "Thinner"]
+
+
 async def heard(socket, wanted):
     while not wanted(message := await socket.receive()):
         assert "closed" not in message

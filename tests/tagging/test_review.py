@@ -59,6 +59,15 @@ def test_progress_counts_the_pictures_done(project, owner, pictures, monkeypatch
     assert done == [0, 3, 0, 3]
 
 
+def test_a_review_that_is_sent_again_counts_once(me, person, reviewer, pictures):
+    other, picture = person(reviewer), first_card(me)["id"]
+    first, second = {"yes": ["hat"], "second_opinion": True}, {"yes": ["scarf"], "blind": True, "reviews": 1}
+    answers = [me.post("save", picture, **first), other.post("save", picture, **second)]
+    assert [me.post("save", picture, **first), other.post("save", picture, **second)] == answers
+    assert (me.project.tag_reviews.count(), me.project.tag_disputes.count()) == (2, 2)
+    assert me.post("save", picture, yes=["hat", "smile"]) != answers[0]
+
+
 def test_a_second_opinion_is_blind_and_a_disagreement_waits_to_be_settled(me, person, reviewer, pictures):
     other, picture = person(reviewer), first_card(me)["id"]
     me.post("save", picture, yes=["hat", "smile"], suggested=["hat"], second_opinion=True, seconds=6)
