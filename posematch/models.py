@@ -1,6 +1,6 @@
 from django.db import models
 
-from animestudio.bin.models import Binnable
+from animestudio.bin.models import Binnable, in_bin_index
 from animestudio.database import PlainJSONField
 from animestudio.pictures.models import Picture
 from animestudio.projects.models import Project
@@ -55,7 +55,11 @@ class Figure(Binnable):
     class Meta:
         ordering = ["name", "pk"]
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_figure_for_a_key")]
-        indexes = [models.Index(fields=["project", "revision"]), models.Index(fields=["project", "name"])]
+        indexes = [
+            models.Index(fields=["project", "revision"]),
+            models.Index(fields=["project", "name"]),
+            in_bin_index(),
+        ]
 
     def __str__(self) -> str:
         return self.name

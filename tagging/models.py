@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
-from animestudio.bin.models import Binnable
+from animestudio.bin.models import Binnable, in_bin_index
 from animestudio.database import PlainJSONField
 from animestudio.jobs.models import Job
 from animestudio.pictures.models import Picture
@@ -117,6 +117,7 @@ class Entry(Binnable):
             ),
             models.Index(fields=["project", "reviews", "waiting", "tagged", "deletion"], name="tag_progress"),
             models.Index(fields=["project", "picture", "deletion"], name="tag_entries"),
+            in_bin_index(),
         ]
 
     def __str__(self) -> str:

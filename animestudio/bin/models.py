@@ -40,7 +40,7 @@ class _Living(models.Manager[B]):
 class Binnable(models.Model):
     """A row of a project that `objects`, and every relation, hides while it is in the bin."""
 
-    # An index of little but nulls would mislead SQLite's planner.
+    # An index of little but nulls would mislead SQLite's planner. A large table has `in_bin_index` instead.
     deletion = models.ForeignKey(Deletion, models.CASCADE, null=True, blank=True, related_name="+", db_index=False)
 
     objects: ClassVar[models.Manager[Self]] = _Living()
@@ -48,3 +48,8 @@ class Binnable(models.Model):
 
     class Meta:
         abstract = True
+
+
+def in_bin_index() -> models.Index:
+    """Without it, each thing that is restored or deleted for good would read the whole table."""
+    return models.Index(fields=["deletion"], condition=models.Q(deletion__isnull=False), name="%(class)s_in_bin")

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 from django.db import models
 from django.urls import reverse
 
-from animestudio.bin.models import Binnable
+from animestudio.bin.models import Binnable, in_bin_index
 from animestudio.projects.models import Project
 from animestudio.storage import storage
 
@@ -25,8 +25,8 @@ class Picture(Binnable):
     class Meta:
         ordering = ["name", "pk"]
         constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="one_copy_in_a_project")]
-        # It lists and counts those outside the bin without reading their rows.
-        indexes = [models.Index(fields=["project", "id", "deletion"], name="pictures_in_order")]
+        # The first lists and counts those outside the bin without reading their rows.
+        indexes = [models.Index(fields=["project", "id", "deletion"], name="pictures_in_order"), in_bin_index()]
 
     def __str__(self) -> str:
         return self.name
