@@ -5,7 +5,7 @@ import pytest
 from interp.engine.arap import Tween
 from interp.engine.arrays import as_complex, as_points
 from interp.engine.drawing import DUST
-from interp.engine.meshing import Source, build_mesh
+from interp.engine.meshing import FINE_SPACING, Source, build_mesh
 from interp.engine.system import System
 from tests.interp.drawings import RED, STAND, ball, character, drawing_of, paper, polygon
 
@@ -27,6 +27,13 @@ def test_no_triangle_bridges_a_gap():
     assert {Source.CORNER, Source.OUTLINE, Source.INTERIOR} <= set(sources.tolist())
     corners = mesh.vertices[sources == Source.CORNER]
     assert all(np.linalg.norm(corners - corner, axis=1).min() < 6 for corner in horseshoe)
+
+
+@pytest.mark.parametrize("pitch", [12, 16, 20])
+def test_a_screentone_stays_within_the_limit_on_vertices(pitch):
+    key, dots = paper((512, 512), clear=True), np.arange(512) % pitch < 0.55 * pitch
+    key[np.outer(dots, dots)] = RED
+    assert len(build_mesh(drawing_of(key), FINE_SPACING)[0].vertices) < 10_000
 
 
 @pytest.mark.parametrize("seed", range(12))
