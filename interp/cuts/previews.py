@@ -44,7 +44,7 @@ def write_mp4(path: Path, document: Document, source: Source, progress: Progress
         for picture, hold in composites(document, source, factor, progress):
             even = np.pad(picture, [(0, side % 2) for side in picture.shape], "edge")
             if not shown:
-                stream.height, stream.width = even.shape[:2]
+                codec.height, codec.width = even.shape[:2]
             frame = av.VideoFrame.from_ndarray(even, "rgba").reformat(format="yuv420p", dst_colorspace="ITU709")
             for frame.pts in range(shown, shown + hold):
                 movie.mux(stream.encode(frame))

@@ -75,12 +75,12 @@ def _video(member: Member) -> Iterator[Frame]:
         with av.open(stream, "r", options={"format_whitelist": CONTAINERS, **_BOUNDED}) as container:
             if not container.streams.video:
                 raise FootageError(f"{name} has no pictures in it.")
-            container.streams.video[0].codec_context.options = _BOUNDED
+            container.streams.video[0].codec_context.options = {**_BOUNDED}
             for number, frame in enumerate(container.decode(video=0)):
                 if number >= MOST_FRAMES or max(frame.width, frame.height) > MAX_SIDE:
                     raise FootageError(f"{name} has more than {MOST_FRAMES:,} frames, or {MAX_SIDE:,} px a side.")
                 pixels = np.ascontiguousarray(frame.to_ndarray(format="rgba"))
-                time = number * FRAME if frame.pts is None else frame.time
+                time = number * FRAME if frame.time is None else frame.time
                 yield Frame(time, no_larger(pixels, LONGEST_SIDE), stream.tell() / member.size)
     except av.FFmpegError:
         cause = f"is damaged, is over {MAX_SIDE:,} px a side, or is not an MP4, MOV, MKV, WebM, AVI or GIF video"

@@ -24,7 +24,7 @@ CAUSES = {
     "vast PNG": "10,000 px a side",
     "GIF with a vast frame": "10,000 px a side",
     "vast TGA": "10,000 px a side",
-    "TIFF with vast tiles": "tiles larger",
+    "TIFF with vast tiles": "10,000 px a side",
     "JPEG of many scans": "1,000 scans",
     "PSD of many channels": "more than 1 GB",
     "layers of a vast PSD": "10,000 px a side",
