@@ -38,6 +38,14 @@ def servers(request):
         yield running
 
 
+@pytest.fixture(scope="session", autouse=True)
+def models_folder(tmp_path_factory):
+    """So that pages take the tests' tiny networks."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ANIMESTUDIO_MODELS", str(tmp_path_factory.getbasetemp()))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def home(settings, tmp_path_factory, monkeypatch):
     """An empty data folder, so that no test, or command that it runs, touches the developer's own."""
@@ -49,7 +57,6 @@ def home(settings, tmp_path_factory, monkeypatch):
         settings.S3_URL += f"/{uuid.uuid4().hex}"
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     monkeypatch.setenv("ANIMESTUDIO_HOME", str(settings.HOME))
-    monkeypatch.setenv("ANIMESTUDIO_MODELS", str(tmp_path_factory.getbasetemp()))  # So pages take tiny networks.
     if settings.REDIS_URL:
         queues.sender("cpu").huey.storage.conn.flushdb()
     yield settings.HOME

@@ -5,6 +5,7 @@ import pytest
 from animestudio import services
 from animestudio.pictures.library import add_picture
 from animestudio.pictures.writer import png_bytes
+from animestudio.refusals import RefusedError
 from tests.cuts.files import cel
 from tests.interp.drawings import STAND, character
 
@@ -26,5 +27,5 @@ def test_another_app_can_send_a_picture_to_a_cut_as_a_key(newcomer, project):
 def test_a_key_cannot_be_sent_to_another_projects_cut(newcomer, project, outsider):
     newcomer.drop({"A1.png": cel(0)})
     theirs = outsider.memberships.get().project
-    with pytest.raises(services.RefusedError):
+    with pytest.raises(RefusedError):
         services.add_key(theirs, services.cut_layers(project)[0].address, added(theirs, cel(1)))

@@ -98,4 +98,4 @@ def test_the_command_fine_tunes_and_resumes_only_on_request(tiny, shots, tmp_pat
     call_command("finetune_film", *words, "--steps", "2", "--resume", stdout=out)
     assert [check["step"] for check in Report.load(tmp_path).checks] == [0, 1, 2]
     with pytest.raises(CommandError, match="nowhere cannot be opened"):
-        call_command("finetune_film", "nowhere", "--out", tmp_path / "other")
+        call_command("finetune_film", "nowhere", "--out", tmp_path / "other", "--l1-only")

@@ -44,7 +44,7 @@ def test_landmarks_on_both_keys_say_what_goes_where(project, keys, landmarks):
 
 
 def test_a_landmark_that_the_match_already_meets_does_not_bend_it(project, keys, landmarks):
-    plain = recipe_of(create_span(project).draw(*keys), 3)
+    plain = recipe_of(create_span(project, *keys)).draw(3)
     landmarks.update(A=[figure(STARTS)], B=[figure([(384, 103), (377, 296)])])
     span = create_span(project, *keys)
     assert len(edits_of(span).guides) == 3

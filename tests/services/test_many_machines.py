@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from io import BytesIO
 from types import SimpleNamespace
 
+import psutil
 import psycopg
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -78,7 +79,7 @@ def small(servers, tmp_path_factory):
 @pytest.fixture(scope="module")
 def large(servers, small, tmp_path_factory):
     folder, variables = tmp_path_factory.mktemp("large"), servers.new_studio()
-    webs = [Studio(folder / f"web{number}", SETTINGS, variables, ["--no-workers"]) for number in range(2)]
+    webs = [Studio(folder / f"web{n}", SETTINGS, variables, ["--no-workers", f"--processes={n}"]) for n in (1, 2)]
     crews = [Workers(folder / f"crew{number}", ["cpu", "gpu"], SETTINGS, variables) for number in range(2)]
     assert webs[0].manage("restore", small.folder / "last.zip").stderr == ""
     moved = webs[1].contents()
@@ -118,6 +119,16 @@ def test_a_job_says_that_it_has_no_worker_and_runs_when_one_comes(large):
     with zipfile.ZipFile(BytesIO(large.there.get(large.here.finish(large.waiting)["download_url"]).data)) as archive:
         assert sum(name.endswith(".png") for name in archive.namelist()) == 4
     wait_until(lambda: large.there.get("jobs/").data.count(b"Takes gpu jobs on ") == 2, "both devices to be listed")
+
+
+def test_a_second_web_process_answers_on_the_same_port(large):
+    first, visitor = psutil.Process(large.webs[1].process.pid), large.here.at(large.webs[1].url)
+    first.suspend()
+    try:
+        assert b"old.png" in visitor.get("bin/").data
+    finally:
+        first.resume()
+        visitor.close()
 
 
 def helpers_of(large, kind):

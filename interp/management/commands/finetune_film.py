@@ -37,8 +37,8 @@ class Command(BaseCommand):
         from interp.film.tuning import fine_tune
 
         sources = (source for path in footage for source in files_under(path))
-        judge = None if options["l1_only"] else judge_folder()
         try:
+            judge = None if options["l1_only"] else judge_folder()
             with progress_bar(options["verbosity"], "%") as bar:
 
                 def progress(share: float, stage: str) -> None:
