@@ -26,6 +26,7 @@ def requeue_abandoned(stopped: str = "") -> None:
             error = f"The worker stopped {crashes} times while running this job. It may be short of memory or disk."
             if same.change(state=State.FAILED, crashes=crashes, error=error, seconds_left=None):
                 logger.error("Job %s (%s) failed: %s", job.pk, job.kind, error)
+                Job.objects.filter(whole=job).delete()  # Its parts would go on taking workers down.
         elif same.change(state=State.QUEUED, crashes=crashes, done=0, note="Starting again", seconds_left=None):
             logger.warning("Job %s (%s) lost its worker, and will start again", job.pk, job.kind)
             send(job)

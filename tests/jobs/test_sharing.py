@@ -3,7 +3,7 @@ import pytest
 from animestudio.jobs import JobError, running, sharing, start_job, task
 from animestudio.jobs.control import cancel_job
 from animestudio.jobs.models import Job, State
-from animestudio.jobs.recovery import requeue_abandoned
+from animestudio.jobs.recovery import MAX_CRASHES, requeue_abandoned
 from animestudio.jobs.running import Run, claim
 from animestudio.jobs.sharing import share
 
@@ -57,3 +57,10 @@ def test_a_job_that_is_stopped_starts_no_more_parts(run_whole, project, stop):
     begun = []
     job = run_whole(lambda part, number: begun.append(number) or stop(project.jobs.get()))
     assert (begun, job.result) == ([0], {})
+
+
+def test_a_job_that_keeps_killing_its_worker_leaves_no_parts(project):
+    job = project.jobs.create(state=State.RUNNING, worker="gone:1", crashes=MAX_CRASHES - 1)
+    Job.objects.create(project=project, whole=job)
+    requeue_abandoned()
+    assert Job.objects.get().state == State.FAILED
