@@ -16,6 +16,7 @@ from animestudio.live import tell
 from animestudio.outages import outage_of
 from animestudio.projects.models import Role
 from animestudio.projects.sockets import NOT_FOUND, ProjectConsumer
+from animestudio.refusals import RefusedError
 from interp import payloads
 from interp.edits import AnchorEdit, EditError, Id, Record, Time
 from interp.engine.drawing import KeysError
@@ -141,7 +142,7 @@ class SpanConsumer(ProjectConsumer):
             if not (self._loops and await self.has_role(Role.EDITOR)):
                 raise EditError("Only the project’s editors can change a span.")
             revision = await database_sync_to_async(save_edit)(self._span_id, await self._with_pictures(edit.patch))
-        except (EditError, KeysError) as error:
+        except RefusedError as error:
             await self.send_json({"type": "refused", "id": edit.id, "error": str(error)})
         except Span.DoesNotExist:
             await self.close(NOT_FOUND)

@@ -9,6 +9,7 @@ from animestudio.management.bars import progress_bar
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.refusals import RefusedError
+from animestudio.words import counted
 from interp.engine.arrays import both_keys
 from interp.engine.keys import make_sheets
 from interp.engine.matching import Matcher
@@ -84,7 +85,7 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot write to {out}: {error.strerror}.") from None
         if options["verbosity"]:
             drawer = "FILM" if method == Method.FILM else "the mesh"
-            self.stdout.write(f"Wrote {len(times)} in-between{'s' * (len(times) > 1)} to {out}, drawn by {drawer}")
+            self.stdout.write(f"Wrote {counted(len(times), 'in-between')} to {out}, drawn by {drawer}")
 
 
 def _model(named: Path | None, method: str) -> Path:
