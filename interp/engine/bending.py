@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from animestudio.compiling import compiled
-from interp.engine.arrays import Floats, Indices, Mask, as_complex, lengths
+from interp.engine.arrays import Floats, Indices, Mask, as_complex, as_points, lengths
 from interp.engine.mesh import Mesh, Spots
-from interp.engine.system import HARD, System
+from interp.engine.system import HARD, Factors, System
 
 # Always this many rounds from the same start, so that a pose depends on the edits alone and not on the drag's path.
 ROUNDS = 7
@@ -33,23 +33,17 @@ class Bender:
         springs = np.where(self._free, 1000 * self._mesh.masses / reaches.max() ** 2 * (held_back**2 + 1e-7), HARD)
         triangles = np.searchsorted(reached, spots.triangles)
         self._spots = Spots(triangles, self._mesh.triangles[triangles], spots.weights)
-        self._system = System(self._mesh).factor(self._stiffness, springs, (self._spots, np.full(len(reaches), PULL)))
+        system = System(self._mesh).factor(self._stiffness, springs, (self._spots, np.full(len(reaches), PULL)))
+        self._factors = system.factors()
 
     def bend(self, vertices: Floats, offsets: Floats) -> Floats:
         """`vertices`, (V, 2), bent so that each anchor moves by its row of `offsets`."""
         mesh = self._mesh
         turn, shear = mesh.strain(vertices[self._used])
-        pulls = self._spots.spread(PULL * offsets, len(self._used))
-        shift = ahead = self._system.solve(pulls)
-        gradients = as_complex(mesh.gradients)
-        for done in range(ROUNDS):
-            forces = pulls.copy()
-            _turn_with(mesh.triangles, gradients, self._stiffness, turn, shear, as_complex(ahead), as_complex(forces))
-            before, shift = shift, self._system.solve(forces)
-            # Nesterov's momentum: a limb swings round in a few rounds, where plain ones take dozens.
-            ahead = shift + (done + 2) / (done + 3.5) * (shift - before)
+        pulls = as_complex(self._spots.spread(PULL * offsets, len(self._used)))
+        shift = _settle(self._factors, mesh.triangles, as_complex(mesh.gradients), self._stiffness, turn, shear, pulls)
         bent = vertices.copy()
-        bent[self._used] += shift * self._free[:, None]
+        bent[self._used] += as_points(shift * self._free)
         return bent
 
 
@@ -74,6 +68,44 @@ def _dangling(mesh: Mesh, spots: Spots, far: Mask) -> Mask:
     areas = np.bincount(ends, mesh.masses[far])
     far[far] = areas[ends] < 0.2 * areas.max(initial=0)
     return far
+
+
+@compiled
+def _settle(
+    factors: Factors,
+    triangles: Indices,
+    gradients: Floats,
+    stiffness: Floats,
+    turn: Floats,
+    shear: Floats,
+    pulls: Floats,
+) -> Floats:
+    """All the rounds in one call. In a busy studio, each return to Python waits for the other threads."""
+    shift = _solved(factors, pulls)
+    ahead = shift.copy()
+    for done in range(ROUNDS):
+        forces = pulls.copy()
+        _turn_with(triangles, gradients, stiffness, turn, shear, ahead, forces)
+        before, shift = shift, _solved(factors, forces)
+        for v in range(len(shift)):
+            # Nesterov's momentum: a limb swings round in a few rounds, where plain ones take dozens.
+            ahead[v] = shift[v] + (done + 2) / (done + 3.5) * (shift[v] - before[v])
+    return shift
+
+
+@compiled
+def _solved(factors: Factors, forces: Floats) -> Floats:
+    order, starts, rows, lower, diagonal = factors
+    work, shift = forces[order], np.empty_like(forces)
+    for column in range(len(order)):
+        for entry in range(starts[column], starts[column + 1]):
+            work[rows[entry]] -= lower[entry] * work[column]
+    for column in range(len(order) - 1, -1, -1):
+        total = work[column] * (1 / diagonal[column])
+        for entry in range(starts[column], starts[column + 1]):
+            total -= lower[entry] * work[rows[entry]]
+        work[column] = shift[order[column]] = total
+    return shift
 
 
 @compiled

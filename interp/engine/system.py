@@ -1,14 +1,26 @@
 """The one sparse linear system behind matching, interpolating and dragging."""
 
+from typing import NamedTuple
+
 import numpy as np
 import qdldl
 from scipy import sparse
 
-from interp.engine.arrays import Floats
+from interp.engine.arrays import Floats, Indices
 from interp.engine.mesh import Mesh, Spots
 
 # The weight of something that must not give. Strain weights are about 1 for each triangle, at any scale.
 HARD = 1e5
+
+
+class Factors(NamedTuple):
+    """The system's matrix, with its vertices in `order`, is (I + L) D (I + L)ᵀ. L is stored by columns."""
+
+    order: Indices
+    starts: Indices
+    rows: Indices
+    lower: Floats
+    diagonal: Floats
 
 
 class System:
@@ -55,3 +67,12 @@ class System:
         for k in range(forces.shape[1]):
             result[:, k] = self._solver.solve(np.ascontiguousarray(forces[:, k]))
         return result
+
+    def factors(self) -> Factors:
+        """For a compiled loop that solves many times."""
+        if self._solver is None:
+            raise RuntimeError("factor() comes before factors()")
+        lower, diagonal, order = self._solver.factors()
+        return Factors(
+            *(np.asarray(each, np.uint32) for each in (order, lower.indptr, lower.indices)), lower.data, diagonal
+        )
