@@ -15,3 +15,8 @@ def compiled(loop: Loop, *, fastmath: bool = True) -> Loop:
 def compiled_exactly(loop: Loop) -> Loop:
     """With every operation rounded as NumPy would round it."""
     return compiled(loop, fastmath=False)
+
+
+def inlined(step: Loop) -> Loop:
+    """For a small step of a compiled loop, which a call would keep from working on many values at once."""
+    return cast("Loop", numba.njit(forceinline=True, fastmath=True, error_model="numpy")(step))

@@ -172,14 +172,17 @@ def is_two_valued(pixels: Pixels) -> bool:
     rows = np.where(rows[..., 3:] == 0, np.uint8(0), rows)
     values = packed(rows)
     differs = values[:, 1:] != values[:, :-1]
+    edges = values[:, 1:][differs]
+    # A sample settles it for a painting, whose every pixel is an edge.
+    if len(np.unique(edges[::50])) > 256 or (colours := len(np.unique(edges))) > 256:
+        return False
     y, x = np.nonzero(differs[:, 1:] & differs[:, :-1])
     left, middle, right = (rows[y, x + step].astype(np.float32) for step in range(3))
     for colour in (left, middle, right):
         colour[:, :3] *= colour[:, 3:] / 255
     # A blend lies on the straight line between the two colours; a thin stripe of a third paint seldom does.
     detour = sum(np.linalg.norm(end - middle, axis=1) for end in (left, right)) - np.linalg.norm(left - right, axis=1)
-    colours = len(np.unique(values[:, 1:][differs]))
-    return bool(colours <= 8 or (colours <= 256 and (detour < 1).sum() < 0.04 * differs.sum()))
+    return bool(colours <= 8 or (detour < 1).sum() < 0.04 * len(edges))
 
 
 def _figure_size(marks: Mask) -> float:

@@ -73,6 +73,5 @@ class System:
         if self._solver is None:
             raise RuntimeError("factor() comes before factors()")
         lower, diagonal, order = self._solver.factors()
-        return Factors(
-            *(np.asarray(each, np.uint32) for each in (order, lower.indptr, lower.indices)), lower.data, diagonal
-        )
+        order, starts, rows = (np.asarray(each, np.uint32) for each in (order, lower.indptr, lower.indices))
+        return Factors(order, starts, rows, lower.data, diagonal)
