@@ -1,10 +1,12 @@
 """Carry a key along FILM's flow, at its full size and in its own colours."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from animestudio.pictures.alpha import covered, uncovered
-from interp.engine.arrays import Floats, Pixels, packed
+from interp.engine.arrays import Floats, Pixels, both_keys, packed
 from interp.engine.ink import find_strokes
 from interp.film.view import apart, blurred, contrast, differing, eased
 
@@ -21,8 +23,9 @@ def _places(flow: Floats, shape: tuple[int, ...]) -> Floats:
     height, width = shape[:2]
     scale = np.array([width / flow.shape[1], height / flow.shape[0]], np.float32)
     places: Floats = cv2.resize(flow * scale, (width, height))
-    places[..., 0] += np.arange(width, dtype=np.float32)
-    places[..., 1] += np.arange(height, dtype=np.float32)[:, None]
+    pairs = places.view(np.complex64)[..., 0]  # NumPy is far quicker over whole rows than over every other number.
+    pairs += np.arange(width, dtype=np.complex64)
+    pairs += 1j * np.arange(height, dtype=np.float32)[:, None]
     return places
 
 
@@ -44,39 +47,42 @@ def steadied(keys: list[Pixels], flows: Floats, free: Floats | float = 1.0) -> F
     miss = blurred(apart(blurred(first, 1), blurred(last, 1)), AROUND) / (blurred(lines, AROUND) + 0.004)
     trust = np.exp(-((miss / TOLERATED) ** 2))
     # Flow means nothing on bare paint, so there it is filled in from the lines nearby.
-    loose = np.asarray(free, np.float32)[..., None]
-    weight = np.minimum(lines * 5, 1)[..., None] * loose**2 + np.float32(0.01)
-    both = np.concatenate(flows, 2)
-    both = trust[..., None] * _spread(both, weight, FINE) + (1 - trust[..., None]) * GUESSED * _spread(
-        both, weight, BROAD
-    )
-    return np.stack([_eased_out(flow, weight) * loose for flow in np.split(both, 2, 2)])
+    weight = np.minimum(lines * 5, 1) * np.float32(free) ** 2 + np.float32(0.01)
+    fine, broad, around, *easing = (_spreader(weight, sigma) for sigma in (FINE, BROAD, AROUND, *EASING))
+
+    def steady(side: int) -> Floats:
+        flow = [trust * fine(axis) + (1 - trust) * GUESSED * broad(axis) for axis in cv2.split(flows[side])]
+        # Where FILM has followed only part of a large move, a face would stretch. Spread the move until it does not.
+        for sigma, spread in zip(EASING, easing, strict=True):
+            strained = eased(np.sqrt(around(_squared_strain(*flow))) / STRAIN - 1)
+            if not strained.any():
+                break
+            # Out to where the broader flow takes over gently, or the join would be a new strain.
+            share = np.minimum(1, 3 * cv2.resize(_coarsely_blurred(strained, sigma), weight.shape[::-1]))
+            flow = [axis + share * (spread(axis) - axis) for axis in flow]
+        return np.asarray(cv2.merge([axis * np.float32(free) for axis in flow]))
+
+    return np.stack(both_keys(steady))
 
 
-def _spread(values: Floats, weight: Floats, sigma: float) -> Floats:
-    """(h, w, C) means of the values around each pixel, by (h, w, 1) weights. Broad ones are taken on a coarser grid."""
-    height, width = values.shape[:2]
+def _coarsely_blurred(values: Floats, sigma: float) -> Floats:
+    """On a grid that is the coarser, the broader the blur."""
     step = max(1, int(sigma / 3))
-    coarse = -(-width // step), -(-height // step)
-    sums, weights = (
-        np.atleast_3d(blurred(cv2.resize(x, coarse, interpolation=cv2.INTER_AREA), sigma / step))
-        for x in (values * weight, weight)
-    )
-    return np.atleast_3d(cv2.resize(sums / weights, (width, height)))
+    coarse = [-(-side // step) for side in values.shape[::-1]]
+    return blurred(cv2.resize(values, coarse, interpolation=cv2.INTER_AREA), sigma / step)
 
 
-def _eased_out(flow: Floats, weight: Floats) -> Floats:
-    """Where FILM has followed only part of a large move, a face would stretch. Spread the move until it does not."""
-    for sigma in EASING:
-        across, down = (cv2.Sobel(flow, -1, dx, 1 - dx, scale=1 / 8, borderType=cv2.BORDER_REPLICATE) for dx in (1, 0))
-        squared = across[..., :1] ** 2 + down[..., 1:] ** 2 + (across[..., 1:] + down[..., :1]) ** 2 / 2
-        strained = eased(np.sqrt(_spread(squared, weight, AROUND)[..., 0]) / STRAIN - 1)
-        if not strained.any():
-            break
-        # Out to where the broader flow takes over gently, or the join would be a new strain.
-        share = np.minimum(1, 3 * _spread(strained[..., None], np.ones_like(weight), sigma))
-        flow = flow + share * (_spread(flow, weight, sigma) - flow)
-    return flow
+def _spreader(weight: Floats, sigma: float) -> Callable[[Floats], Floats]:
+    """Gives the means of (h, w) values around each pixel, by these weights."""
+    total = _coarsely_blurred(weight, sigma)
+    return lambda values: cv2.resize(_coarsely_blurred(values * weight, sigma) / total, weight.shape[::-1])
+
+
+def _squared_strain(across: Floats, down: Floats) -> Floats:
+    def slope(axis: Floats, dx: int) -> Floats:
+        return cv2.Sobel(axis, -1, dx, 1 - dx, scale=1 / 8, borderType=cv2.BORDER_REPLICATE)
+
+    return np.asarray(slope(across, 1) ** 2 + slope(down, 0) ** 2 + (slope(down, 1) + slope(across, 0)) ** 2 / 2)
 
 
 def carried(key: Pixels, flow: Floats, *, two_valued: bool) -> Pixels:

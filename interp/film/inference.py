@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 
@@ -13,6 +14,7 @@ from interp.engine.arrays import Floats, Pixels
 from interp.film import weights
 from interp.film.network import GRAIN, Film
 
+_FINEST = 1  # The flow is smoothed before it moves a drawing, so its finest level is not worth finding.
 # One at a time: each run uses every core, and several would only multiply the memory.
 _running = threading.Lock()
 
@@ -28,16 +30,20 @@ def guess(model: Path, first: Pixels, last: Pixels, t: float) -> tuple[Pixels, F
     """FILM's own frame between two (h, w, 3) keys, and (2, h, w, 2) how far from each pixel it looked in each key."""
     with _running, torch.inference_mode():
         network, pair = _prepared(model, first, last)
-        frame, flows = network(*pair, torch.tensor([float(t)], device=pair[0].device))
+        frame, flows = network(*pair, torch.tensor([float(t)], device=pair[0].device), _FINEST)
         picture = (_cropped(frame, first)[0].clip(0, 1) * 255).round()
         return np.ascontiguousarray(picture, np.uint8), _to_time(_cropped(flows[0], first), t)
 
 
 def guess_flows(model: Path, first: Pixels, last: Pixels, t: float) -> Floats:
-    """The second half of `guess`, in two thirds of the time."""
+    """The second half of `guess`, roughly: from keys of half the size."""
+    size = np.array(first.shape[1::-1])
+    half = (size + 1) // 2
+    first, last = (cv2.resize(key, half.tolist(), interpolation=cv2.INTER_AREA) for key in (first, last))
     with _running, torch.inference_mode():
         network, pair = _prepared(model, first, last)
-        return _to_time(_cropped(network.flows(*pair)[0], first), t)
+        flows = _to_time(_cropped(network.flows(pair[0], pair[1], _FINEST)[0], first), t)
+    return np.stack([cv2.resize(flow * (size / half).astype(np.float32), size.tolist()) for flow in flows])
 
 
 def _prepared(model: Path, first: Pixels, last: Pixels) -> tuple[Film, Sequence[torch.Tensor]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool2d, grid_sample, interpolate, leaky_relu, pad
+from torch.nn.functional import avg_pool2d, embedding_bag, grid_sample, interpolate, leaky_relu, pad
 
 STAGES = 4  # of the encoder. The decoder sees one pyramid level more.
 LEVELS = 7
@@ -38,11 +38,26 @@ def _flow_head(inputs: int, width: int) -> nn.Module:
 def pull(x: Tensor, flow: Tensor) -> Tensor:
     """(N, C, H, W) `x` at each pixel plus (N, 2, H, W) `flow`, which is x then y, clamped at the border."""
     height, width = flow.shape[-2:]
-    xs = (torch.arange(width, device=x.device) + 0.5 + flow[:, 0]).clamp(0.5, width - 0.5) * (2 / width) - 1
-    ys = (torch.arange(height, device=x.device)[:, None] + 0.5 + flow[:, 1]).clamp(0.5, height - 0.5) * (2 / height) - 1
     # Places are clamped here because Apple's GPU has no border mode. They stay in 32 bits: 16 cannot address a pixel.
-    moved = grid_sample(x.float(), torch.stack([xs, ys], -1), align_corners=False)
-    return moved.to(x.dtype, memory_format=torch.channels_last)
+    xs = (torch.arange(width, device=x.device) + flow[:, 0]).clamp(0, width - 1)
+    ys = (torch.arange(height, device=x.device)[:, None] + flow[:, 1]).clamp(0, height - 1)
+    if x.is_cpu and not torch.is_grad_enabled():
+        return _gathered(x, xs.nan_to_num(), ys.nan_to_num())
+    grid = torch.stack([(xs + 0.5) * (2 / width) - 1, (ys + 0.5) * (2 / height) - 1], -1)
+    return grid_sample(x.float(), grid, align_corners=False).to(x.dtype, memory_format=torch.channels_last)
+
+
+def _gathered(x: Tensor, xs: Tensor, ys: Tensor) -> Tensor:
+    """A CPU takes a fifth of `grid_sample`'s time to read each pixel's channels as one row of a table."""
+    count, channels, height, width = x.shape
+    left, top = xs.clamp(max=width - 2).floor(), ys.clamp(max=height - 2).floor()
+    across, down = xs - left, ys - top
+    both = across * down
+    weights = torch.stack([1 - across - down + both, across - both, down - both, both], -1).view(-1, 4)
+    corner = (top * width + left).int() + height * width * torch.arange(count, dtype=torch.int32)[:, None, None]
+    rows = corner.view(-1, 1) + torch.tensor([0, 1, width, width + 1], dtype=torch.int32)
+    moved = embedding_bag(rows, x.movedim(1, -1).reshape(-1, channels), mode="sum", per_sample_weights=weights.to(x))
+    return moved.view(count, height, width, channels).movedim(-1, 1)
 
 
 class Film(nn.Module):  # type: ignore[misc]
@@ -63,18 +78,19 @@ class Film(nn.Module):  # type: ignore[misc]
         ]
         self.fuse = _group(output_conv=nn.Conv2d(width, 3, 1), convs=nn.ModuleList(rises[::-1]))
 
-    def forward(self, first: Tensor, last: Tensor, t: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def forward(self, first: Tensor, last: Tensor, t: Tensor, finest: int = 0) -> tuple[Tensor, list[Tensor]]:
         """The frame at (N,) times `t` between (N, 3, H, W) keys in 0..1, and the flow at each level, finest first.
 
         A flow is (2N, 2, h, w), in its level's pixels and over the whole span: towards the first keys, then the last.
+        Below the level `finest`, flows are only enlarged.
         """
         images, features = self._pyramids(first, last)
-        flows = self._flows(features)
+        flows = self._flows(features, finest)
         return self._fused(images, features, flows, torch.cat([t, 1 - t]).view(-1, 1, 1, 1)), flows
 
-    def flows(self, first: Tensor, last: Tensor) -> list[Tensor]:
+    def flows(self, first: Tensor, last: Tensor, finest: int = 0) -> list[Tensor]:
         """The same flows, without the cost of the frame."""
-        return self._flows(self._pyramids(first, last)[1])
+        return self._flows(self._pyramids(first, last)[1], finest)
 
     def _pyramids(self, first: Tensor, last: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         images = [torch.cat([first, last]).contiguous(memory_format=torch.channels_last)]
@@ -92,14 +108,16 @@ class Film(nn.Module):  # type: ignore[misc]
                 pieces[level + stage].insert(0, x)
         return [torch.cat(level, 1) if len(level) > 1 else level[0] for level in pieces]
 
-    def _flows(self, features: list[Tensor]) -> list[Tensor]:
+    def _flows(self, features: list[Tensor], finest: int) -> list[Tensor]:
         flows: list[Tensor] = []
         for level in reversed(range(LEVELS)):
             head = self.predict_flow._predictors[2 - level] if level < 3 else self.predict_flow._predictor
             own = features[level]
-            other = torch.cat(own.chunk(2)[::-1])
             flow = 2 * interpolate(flows[0], own.shape[-2:], mode="bilinear") if flows else 0
-            flows.insert(0, flow + head._convs(torch.cat([other, pull(own, flow) if flows else own], 1)).float())
+            if level >= finest:
+                other = torch.cat(own.chunk(2)[::-1])
+                flow = flow + head._convs(torch.cat([other, pull(own, flow) if flows else own], 1)).float()
+            flows.insert(0, flow)
         return flows
 
     def _fused(self, images: list[Tensor], features: list[Tensor], flows: list[Tensor], shares: Tensor) -> Tensor:

@@ -30,6 +30,15 @@ def test_a_pull_reads_x_then_y_and_stops_at_the_border():
     torch.testing.assert_close(moved[0, 0], torch.tensor([[1.5, 2.5, 3, 3], [1.5, 2.5, 3, 3], [5.5, 6.5, 7, 7]]))
 
 
+@pytest.mark.parametrize("size", [(2, 2), (5, 9), (32, 7)])
+def test_drawing_pulls_as_training_does(size):
+    seed = torch.Generator().manual_seed(size[0])
+    picture, flow = torch.rand(2, 5, *size, generator=seed), 4 * torch.randn(2, 2, *size, generator=seed)
+    with torch.inference_mode():
+        drawn = pull(picture, flow)
+    torch.testing.assert_close(drawn, pull(picture, flow))
+
+
 def test_a_saved_model_loads_at_its_own_width(tiny):
     assert weights.widths_of(tiny) == (2, (4, 4, 4, 4))
     for ours, theirs in zip(weights.load(tiny).parameters(), tiny_network().parameters(), strict=True):
