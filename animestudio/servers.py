@@ -26,7 +26,7 @@ def database(url: str, file: Path) -> dict[str, Any]:
     if not url:
         # A transaction that takes the write lock up front waits its turn; one that upgrades later fails at once.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"}
-        return {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options}
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "CONN_MAX_AGE": None, "OPTIONS": options}
 
     import dj_database_url
 

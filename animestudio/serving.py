@@ -27,6 +27,7 @@ def serve(listener: socket.socket, hosts: list[str], public_url: str) -> None:
         server_header=False,
         ws_per_message_deflate=False,  # Compressing vertices takes longer than solving for them.
         ws_max_size=settings.MAX_SOCKET_MESSAGE_BYTES,
+        timeout_keep_alive=75,  # Longer than a proxy keeps an idle connection, or it might use one as it closes.
         timeout_graceful_shutdown=3,
     )
     uvicorn.Server(config).run([listener])

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import URLPattern, re_path
@@ -12,7 +11,6 @@ from ninja import NinjaAPI
 
 from animestudio.api.problems import answer_to, problem
 from animestudio.api.routes import jobs, pictures, projects
-from animestudio.api.waiting import NotYet
 
 ROOT = "api/v1/"
 
@@ -34,11 +32,8 @@ for _name in settings.API_ROUTERS:
 
 def _served(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
     @csrf_exempt  # Cookies count for nothing here.
-    async def served(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        response = await sync_to_async(view)(request, **arguments)
-        if isinstance(response, NotYet):
-            await response.wait(request)
-            response = await sync_to_async(view)(request, **arguments)
+    def served(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        response = view(request, **arguments)
         if response.status_code == 405:
             return problem(405, f"That path takes {response['Allow']}.", {"Allow": response["Allow"]})
         response["Cache-Control"] = "no-store"

@@ -4,9 +4,8 @@ import asyncio
 import time
 from typing import Annotated, Any
 
-from asgiref.sync import SyncToAsync, sync_to_async
+from asgiref.sync import SyncToAsync
 from channels.db import database_sync_to_async
-from django.db import connections
 from django.http import HttpRequest, HttpResponse
 from ninja import Query
 
@@ -30,7 +29,6 @@ class NotYet(HttpResponse):
 
     async def wait(self, request: Any) -> None:
         request.waited, began = True, time.monotonic()
-        await sync_to_async(connections.close_all)()
         _give_back_thread()
         unfinished = Job.objects.filter(pk=self._job, state__in=UNFINISHED)
         while (waited := time.monotonic() - began) < self._seconds:
