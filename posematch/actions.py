@@ -142,7 +142,7 @@ def sample(request: HttpRequest, project: Project) -> dict[str, Any]:
 
 @action(Role.VIEWER)
 def cards(request: HttpRequest, project: Project) -> dict[str, Any]:
-    return {"cards": [card(figure) for figure in figures_of(project).filter(pk__in=sent(request, _ids))]}
+    return {"cards": [card(figure) for figure in figures_of(project).filter(pk__in=sent(request, _ids)).order_by()]}
 
 
 @action(Role.VIEWER)

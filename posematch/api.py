@@ -14,9 +14,20 @@ from animestudio.records import Id, Strict
 from posematch import exporting, importing, models, proposals
 from posematch.engine.body import body_of
 from posematch.engine.skeletons import FIGURE
-from posematch.figures import POINTS, Crop, FigureEdit, Key, Name, Posed, delete_figures, figures_of, save_figure
+from posematch.figures import (
+    POINTS,
+    Crop,
+    FigureEdit,
+    Key,
+    Name,
+    Posed,
+    delete_figures,
+    figures_in,
+    figures_of,
+    save_figure,
+)
 from posematch.listing import Listing
-from posematch.search import Search, SearchOptions, allowed_by, search
+from posematch.search import SearchOptions, allowed_by, nearest
 from posematch.skeletons import skeletons_of
 
 router = Routes("Poses")
@@ -122,7 +133,7 @@ def import_poses(request: Call, project: Project, file: Files) -> importing.Repo
 def get_poses(request: Call, project: Project, picture_id: int, paging: Query[Paging]) -> dict[str, Any]:
     """List a picture’s figures."""
     picture = get_object_or_404(project.pictures, pk=picture_id)
-    return paging.page(request, figures_of(project).filter(picture=picture).order_by("pk"))
+    return paging.page(request, figures_in(picture))
 
 
 @router.route("PUT /pictures/{int:picture_id}/poses/{key}", Role.EDITOR, Figure)
@@ -159,10 +170,7 @@ def search_poses(request: Call, project: Project, form: PoseSearch) -> dict[str,
 
     The pose’s place and size do not matter.
     """
-    asked = Search(**form.model_dump())
-    found = search(project, asked, allowed_by(project, asked))["results"]
-    figures = figures_of(project).in_bulk([each["id"] for each in found])
-    return {"items": [each | {"figure": figures[each["id"]]} for each in found if each["id"] in figures]}
+    return {"items": nearest(project, form, allowed_by(project, form))[0]}
 
 
 @router.route("POST /poses/export", Role.VIEWER, Job, status=202)

@@ -8,12 +8,15 @@ from pydantic import ValidationError
 from animestudio.projects.models import Project
 from animestudio.projects.sockets import ProjectConsumer
 from animestudio.refusals import RefusedError
-from posematch.search import Search, allowed_by, search
+from posematch.search import Search, allowed_by, make_ready, search
 
 
 class SearchConsumer(ProjectConsumer):
-    _project: Project | None = None
     _filters: tuple[object, list[int] | None] | None = None
+
+    async def joined(self) -> None:
+        self._project = await Project.objects.aget(pk=self.project_id)
+        await database_sync_to_async(make_ready, thread_sensitive=False)(self._project)
 
     async def look_again(self) -> None:
         """A drag asks many times a second, so what its filters allow is kept until now."""
@@ -28,7 +31,6 @@ class SearchConsumer(ProjectConsumer):
         await self.send_json(await database_sync_to_async(self._search, thread_sensitive=False)(asked))
 
     def _search(self, asked: Search) -> dict[str, Any]:
-        self._project = self._project or Project.objects.get(pk=self.project_id)
         filters = (asked.tags, asked.character, asked.proposals)
         try:
             if (kept := self._filters) is None or kept[0] != filters:

@@ -56,6 +56,11 @@ def figures_of(project: Project) -> QuerySet[Figure]:
     return project.figures.filter(removed=False).select_related("picture")
 
 
+def figures_in(picture: Picture) -> QuerySet[Figure]:
+    """Oldest first. Asked through the project, SQLite would read all of the project's."""
+    return picture.figures.filter(removed=False).order_by("pk")
+
+
 def stored(pose: Floats) -> list[list[float]]:
     return [[x, y, int(flag)] if flag else [0, 0, 0] for x, y, flag in pose.round(3).tolist()]
 
@@ -82,10 +87,7 @@ def save_figure(project: Project, picture: Picture, edit: FigureEdit) -> Figure:
         skeleton, pose = edit.read(project.pk)
         if Figure.everything.filter(project=project, key=edit.key).exclude(picture=picture).exists():
             raise PoseError("That figure belongs to another picture.")
-        if (
-            not edit.removed
-            and picture.figures.filter(removed=False).exclude(key=edit.key).count() >= MOST_IN_A_PICTURE
-        ):
+        if not edit.removed and figures_in(picture).exclude(key=edit.key).count() >= MOST_IN_A_PICTURE:
             raise PoseError(f"A picture can hold {MOST_IN_A_PICTURE} figures.")
         fields = edit.model_dump(exclude={"key"}) | on_picture(picture) | {"points": stored(pose), "revision": revision}
         fields["removed"] = edit.removed or not (pose[:, 2].any() or edit.crop)

@@ -32,7 +32,7 @@ from posematch.engine.skeletons import (
     pose_of,
     shapes_of,
 )
-from posematch.figures import FigureEdit, figures_of, next_revision, save_figure, stored
+from posematch.figures import FigureEdit, figures_in, figures_of, next_revision, save_figure, stored
 from posematch.listing import Listing
 from posematch.models import Figure
 from posematch.skeletons import find_skeleton, skeletons_of
@@ -133,7 +133,7 @@ def from_network(skeleton: Skeleton) -> Propose:
 
 def propose_figure(project: Project, picture: Picture, skeleton: Skeleton, character: str, propose: Propose) -> bool:
     """Give a picture a proposed figure, unless someone has landmarked it meanwhile. Raises PoseError."""
-    figures = picture.figures.filter(removed=False)
+    figures = figures_in(picture)
     if figures.exists():
         return False
     points = stored(propose(picture.pixels(), None))

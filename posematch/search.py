@@ -3,20 +3,27 @@
 import threading
 from collections import defaultdict
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from pydantic import Field
 
 from animestudio import services
+from animestudio.database import chunks
 from animestudio.projects.models import Project
+from posematch.engine.body import body_of
 from posematch.engine.index import CLOSE, VERY_CLOSE, Match, PoseIndex
+from posematch.engine.mannequin import guide_of
 from posematch.engine.shape_model import fit_onto
-from posematch.engine.skeletons import EVERY_POINT, Floats, Skeleton, check_shape, pose_of, shapes_of
+from posematch.engine.skeletons import EVERY_POINT, FIGURE, Floats, Skeleton, check_shape, pose_of, shapes_of
 from posematch.figures import Name, Posed, card, figures_of, stored
 from posematch.models import Figure
 from posematch.shapes import model_of
-from posematch.skeletons import skeletons_of
+from posematch.skeletons import find_skeleton, skeletons_of
+
+_AT_ONCE = 4000  # poses whose arrays stay in the processor's cache
 
 
 class SearchOptions(Posed):
@@ -49,21 +56,26 @@ class _Shelf:
         self.lock = threading.Lock()
         self._revision = 0
 
-    def catch_up(self, project: Project, skeletons: dict[str, Skeleton]) -> None:
+    def catch_up(self, project: Project) -> None:
         changed = Figure.everything.filter(project=project, revision__gt=self._revision).order_by()
         fresh = defaultdict(list)
         revision = self._revision
-        for row in changed.values_list("pk", "skeleton", "points", "removed", "deletion", "revision"):
+        # The points as their text, since NumPy reads a library's in a fraction of the time that lists take to make.
+        for row in changed.values_list(
+            "pk", "skeleton", Cast("points", TextField()), "removed", "deletion", "revision"
+        ):
             pk, key, points, removed, deletion, _ = row
             revision = max(revision, row[-1])
             self.index.remove(pk)
             if not (removed or deletion):
                 fresh[key].append((pk, points))
-        if fresh.keys() - skeletons.keys():
-            skeletons = skeletons_of(project.pk)
+        skeletons = skeletons_of(project.pk) if fresh else {}
         for key, rows in fresh.items():
             if key in skeletons and skeletons[key].family == self.index.body.skeleton.family:
-                self.index.add([pk for pk, _ in rows], skeletons[key], np.array([points for _, points in rows], float))
+                for some in chunks(rows, _AT_ONCE):
+                    numbers = ",".join(points for _, points in some).replace("[", "").replace("]", "")
+                    poses = np.fromstring(numbers, sep=",").reshape(len(some), -1, 3)
+                    self.index.add([pk for pk, _ in some], skeletons[key], poses)
         self._revision = revision
 
 
@@ -72,7 +84,7 @@ def _shelf(project_id: int, created: object, skeleton: Skeleton) -> _Shelf:
     return _Shelf(skeleton)
 
 
-def allowed_by(project: Project, asked: Search) -> list[int] | None:
+def allowed_by(project: Project, asked: SearchOptions) -> list[int] | None:
     """The figures that pass a search's filters, or None for all. Raises RefusedError for a bad tag search."""
     if asked.proposals and not asked.character and not asked.tags.strip():
         return None
@@ -83,41 +95,59 @@ def allowed_by(project: Project, asked: Search) -> list[int] | None:
     return [pk for pk, picture in figures.values_list("pk", "picture") if tagged is None or picture in tagged]
 
 
-def search(project: Project, asked: Search, allowed: list[int] | None) -> dict[str, Any]:
-    """`Found` in static/posematch/types.js. Raises PoseError."""
+class Result(NamedTuple):
+    figure: Figure
+    mirrored: bool
+    closeness: str
+
+
+def nearest(project: Project, asked: SearchOptions, allowed: list[int] | None) -> tuple[list[Result], int]:
+    """The closest first, and how many figures there are to search. Raises PoseError."""
     skeleton, pose = asked.read(project.pk)
     check_shape(pose)
-    skeletons = skeletons_of(project.pk)
-    family = EVERY_POINT if skeleton.is_human else skeleton
-    shelf = _shelf(project.pk, project.created, family)
+    shelf = _shelf(project.pk, project.created, _family_of(skeleton))
     with shelf.lock:
-        shelf.catch_up(project, skeletons)
+        shelf.catch_up(project)
         if asked.method == "weights":
-            nearest = model_of(project, skeleton).nearest(pose, allowed)[: asked.top + 1]
-            matches = [Match(pk, np.nan, False) for pk in nearest]
+            ids = model_of(project, skeleton).nearest(pose, allowed)[: asked.top + 1]
+            matches = [Match(pk, np.nan, False) for pk in ids]
         else:
             among = None if allowed is None else np.isin(shelf.index.ids, allowed)
-
             matches = shelf.index.search(
                 skeleton, pose, asked.top + 1, parts=asked.parts, among=among, mirror=asked.mirror, turn=asked.turn
             )
-        figures = figures_of(project).in_bulk([match.id for match in matches])
+        # Unordered, or SQLite would walk the whole index of names to spare itself a sort.
+        figures = figures_of(project).order_by().in_bulk([match.id for match in matches])
         for match in matches:
             if match.id not in figures:  # It went with its picture.
                 shelf.index.remove(match.id)
         total = len(shelf.index)
+    kept = [match for match in matches if match.id in figures and match.id != asked.without][: asked.top]
+    return [Result(figures[match.id], match.mirrored, _closeness(match.distance)) for match in kept], total
 
-    weights, whole = shelf.index.body.point_weights(asked.parts), skeleton.convert(pose, family)
+
+def search(project: Project, asked: Search, allowed: list[int] | None) -> dict[str, Any]:
+    """`Found` in static/posematch/types.js. Raises PoseError."""
+    found, total = nearest(project, asked, allowed)
+    skeleton, pose = asked.read(project.pk)
+    family, turn = _family_of(skeleton), asked.turn or asked.method == "weights"
+    skeletons = {key: find_skeleton(project.pk, key) for key in {each.figure.skeleton for each in found}}
+    weights, whole = body_of(family).point_weights(asked.parts), skeleton.convert(pose, family)
     results = []
-    for match in [match for match in matches if match.id in figures and match.id != asked.without][: asked.top]:
-        figure = figures[match.id]
-        found = skeletons[figure.skeleton].convert(np.array(figure.points), family)
-        laid = _laid_on(
-            found, whole, weights, family, mirrored=match.mirrored, turn=asked.turn or asked.method == "weights"
-        )
-        verdict = {"mirrored": match.mirrored, "closeness": _closeness(match.distance)}
-        results.append(card(figure) | verdict | {"query": stored(family.convert(laid, skeleton))})
+    for figure, mirrored, closeness in found:
+        theirs = skeletons[figure.skeleton].convert(np.array(figure.points), family)
+        laid = family.convert(_laid_on(theirs, whole, weights, family, mirrored=mirrored, turn=turn), skeleton)
+        results.append(card(figure) | {"mirrored": mirrored, "closeness": closeness, "query": stored(laid)})
     return {"number": asked.number, "skeleton": skeleton.key, "results": results, "total": total}
+
+
+def make_ready(project: Project) -> None:
+    """Read the library and load the compiled code, while someone places their first points."""
+    nearest(project, SearchOptions.model_construct(skeleton=FIGURE.key, points=guide_of(FIGURE).tolist()), None)
+
+
+def _family_of(skeleton: Skeleton) -> Skeleton:
+    return EVERY_POINT if skeleton.is_human else skeleton
 
 
 def _closeness(distance: float) -> str:

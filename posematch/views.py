@@ -20,7 +20,7 @@ from animestudio.projects.access import requires, user_of
 from animestudio.projects.models import Project, Role
 from posematch.engine.skeletons import FIGURE, LAYOUTS, PoseError
 from posematch.exporting import FORMATS, export_files
-from posematch.figures import card, characters_of, figures_of
+from posematch.figures import card, characters_of, figures_in, figures_of
 from posematch.listing import SHOWS, Listing
 from posematch.sample import undrawn
 from posematch.shapes import model_of
@@ -71,7 +71,7 @@ def landmark(request: HttpRequest, project: Project, picture_id: int) -> HttpRes
     latest = figures_of(project).exclude(picture=None).order_by("-revision").first()
     setup = {
         "drawing": _bare(picture),
-        "figures": [card(figure) for figure in figures_of(project).filter(picture=picture).order_by("pk")],
+        "figures": [card(figure) for figure in figures_in(picture)],
         "before": before,
         "after": after,
         "usual": {
@@ -130,7 +130,7 @@ def remove_skeleton(request: HttpRequest, project: Project, skeleton_id: int) ->
 @requires(Role.VIEWER)
 def export_picture(request: HttpRequest, project: Project, picture_id: int) -> HttpResponse:
     picture = get_object_or_404(project.pictures, pk=picture_id)
-    figures = figures_of(project).filter(picture=picture)
+    figures = figures_in(picture)
     try:
         files = list(export_files(figures, skeletons_of(project.pk), request.GET.get("format", "")))
     except PoseError as error:
