@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from animestudio.jobs.models import State
 from animestudio.upkeep import Unsettled, keeps
-from tagging.engine.model import FILE, TUNED
+from tagging.engine.basics import FILE, TUNED
 from tagging.models import ATLAS, LESSON, SEEN, SUGGESTIONS, Desk, Version
 
 

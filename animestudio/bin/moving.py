@@ -6,7 +6,7 @@ from typing import Any
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.db import IntegrityError, models, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from animestudio.bin.models import Binnable, Deletion
 from animestudio.bin.signals import emptied, emptying, moving
@@ -63,7 +63,7 @@ def delete_for_good(project: Project, deletions: QuerySet[Deletion]) -> None:
 def _rows_of(deletion: Deletion) -> Iterator[QuerySet[Any]]:
     for model in apps.get_models():
         if issubclass(model, Binnable):
-            rows = model.everything.filter(Q(project=deletion.project_id), deletion=deletion)
+            rows = model.everything.filter(deletion=deletion)
             if rows.exists():
                 yield rows
 

@@ -21,6 +21,8 @@ Progress = Callable[[float, float, str], None]  # done, total, what is being don
 
 VERSION = 1
 DEFAULT_BACKBONE = "facebook/dinov2-small"
+FILE = "model.safetensors"  # in a model's folder
+TUNED = "backbone"  # the folder, beside FILE, of a fine-tuned backbone
 
 
 class TaggingError(RefusedError):

@@ -7,15 +7,12 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from tagging.engine.basics import Arrays, Floats, Ints, TaggingError, load_arrays, save_arrays, section, sections
+from tagging.engine.basics import FILE, Arrays, Floats, Ints, TaggingError, load_arrays, save_arrays, section, sections
 from tagging.engine.calibration import Calibration
 from tagging.engine.features import Features
 from tagging.engine.ridge import Ridge
 from tagging.engine.space import Space
 from tagging.engine.tree import SLOPE, Tree, correlations
-
-FILE = "model.safetensors"
-TUNED = "backbone"  # the folder, beside FILE, of a fine-tuned backbone
 
 
 @dataclass(frozen=True)

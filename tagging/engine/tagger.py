@@ -9,11 +9,11 @@ import numpy as np
 
 from animestudio.backbone import Backbone, load_backbone
 from animestudio.devices import torch_device
-from tagging.engine.basics import Floats, Ints, TaggingError
+from tagging.engine.basics import TUNED, Floats, Ints, TaggingError
 from tagging.engine.extracting import features_of
 from tagging.engine.features import FeatureCache, Features, Source
 from tagging.engine.fitting import BATCH, logits_of, tensors_of
-from tagging.engine.model import TUNED, Model
+from tagging.engine.model import Model
 from tagging.engine.network import Network
 
 _BLOCK = 512  # The ridge prepares its landmarks once for this many pictures.

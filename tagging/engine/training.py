@@ -13,13 +13,13 @@ from scipy.special import expit
 from animestudio.backbone import Backbone, load_backbone
 from animestudio.devices import fast_precision
 from tagging.engine import calibration, fitting, gantree, metrics
-from tagging.engine.basics import DEFAULT_BACKBONE, Floats, Ints, Progress
+from tagging.engine.basics import DEFAULT_BACKBONE, TUNED, Floats, Ints, Progress
 from tagging.engine.calibration import Calibration
 from tagging.engine.extracting import describe, features_of
 from tagging.engine.features import SIDE, Caches, Source
 from tagging.engine.fitting import Course, Point
 from tagging.engine.lesson import ABSENT, TEST, TRAIN, UNKNOWN, VAL, YES, Lesson, fill_splits, trust
-from tagging.engine.model import TUNED, Model
+from tagging.engine.model import Model
 from tagging.engine.network import Parts
 from tagging.engine.ridge import fit_ridge
 from tagging.engine.space import Space

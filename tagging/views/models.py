@@ -12,8 +12,8 @@ from animestudio.projects.models import Project, Role
 from animestudio.storage.sending import send_stored
 from tagging import dashboard as figures
 from tagging import versions
+from tagging.engine.basics import FILE
 from tagging.engine.lesson import MOST_TAGS
-from tagging.engine.model import FILE
 from tagging.engine.names import Category
 from tagging.engine.tree import lineage
 from tagging.forms import DEFAULT_WD, SettingsForm, SurveyForm, TrainingForm, WdForm

@@ -21,7 +21,7 @@ from animestudio.storage import storage
 from interp.film.report import sample_path
 from interp.spans import create_span
 from posematch.skeletons import define_skeleton
-from tagging.engine.model import FILE
+from tagging.engine.basics import FILE
 from tagging.forms import GridForm
 from tagging.reviewing import save_grid
 from tests.access.routes import API_IN_A_PROJECT, IN_A_PROJECT, PARAMETERS

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from animestudio.archives import ArchiveError, Member
-from tagging.engine.basics import DEFAULT_BACKBONE, Progress, TaggingError
+from tagging.engine.basics import DEFAULT_BACKBONE, FILE, Progress, TaggingError
 from tagging.engine.features import FeatureCache, Source
 from tagging.engine.files import tables
 from tagging.engine.files.gathering import Gathered, gather, pictures_among
 from tagging.engine.files.text import decoded
 from tagging.engine.hierarchy import Hierarchy
 from tagging.engine.lesson import MOST_TAGS, USUAL_FEWEST, USUAL_TAGS, Choice, Lesson, lesson_from
-from tagging.engine.model import FILE
 from tagging.engine.names import Category
 from tagging.management.common import PicturesCommand
 
