@@ -12,7 +12,7 @@ from posematch.sample import draw_sample
 from posematch.skeletons import find_skeleton, skeletons_of
 
 
-@task("posematch.propose")
+@task("posematch.propose", gives_way=True)
 def propose(run: Run) -> dict[str, Any]:
     project, params = run.job.project, run.job.params
     skeleton, character = find_skeleton(project.pk, params["skeleton"]), params["character"]
@@ -42,7 +42,7 @@ def first_pose(run: Run) -> dict[str, Any]:
     return {"points": stored(how(project.pictures.get(pk=params["picture"]).pixels(), params["crop"]))}
 
 
-@task("posematch.export")
+@task("posematch.export", gives_way=True)
 def export(run: Run) -> dict[str, Any]:
     project, kind = run.job.project, run.job.params["format"]
     figures = list(Listing(**run.job.params["listing"]).figures(project))
@@ -58,7 +58,7 @@ def export(run: Run) -> dict[str, Any]:
     return {}
 
 
-@task("posematch.sample")
+@task("posematch.sample", gives_way=True)
 def sample(run: Run) -> dict[str, Any]:
     draw_sample(run.job.project, lambda done, total: run.progress(done, total, "Drawing the sample character"))
     return {}

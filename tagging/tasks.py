@@ -61,7 +61,7 @@ def say(run: Run) -> dict[str, Any]:
     return spreading.say(run)
 
 
-@task(importing.IMPORT)
+@task(importing.IMPORT, gives_way=True)
 def import_parcel(run: Run) -> dict[str, Any]:
     project, parcel = run.job.project, run.job.params["parcel"]
     with open_dropped(files_of(project, parcel)) as (members, problems):
@@ -75,14 +75,14 @@ def import_parcel(run: Run) -> dict[str, Any]:
     return result
 
 
-@task(exporting.EXPORT)
+@task(exporting.EXPORT, gives_way=True)
 def export(run: Run) -> dict[str, Any]:
     form = ExportForm(**run.job.params)
     count = exporting.export(run.job.project, form, run.output_path(f"tags-{form.format}.zip"), run.progress)
     return _result(f"Exported the tags of {counted(count, 'picture')}.", [])
 
 
-@task(SAMPLE)
+@task(SAMPLE, gives_way=True)
 def sample(run: Run) -> dict[str, Any]:
     add_sample_pictures(run.job.project, run.job.user, run.progress)
     return _result("The samples are in. Train a model on them, then review the ones that have no tags.", [])

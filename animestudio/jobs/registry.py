@@ -30,17 +30,21 @@ class JobError(RefusedError):
 class Task:
     function: TaskFunction
     queue: Queue
+    gives_way: bool
 
 
 _tasks: dict[str, Task] = {}
 _warm_ups: defaultdict[Queue, list[WarmUp]] = defaultdict(list)
 
 
-def task(kind: str, queue: Queue = "cpu") -> Callable[[TaskFunction], TaskFunction]:
-    """Declare the function that runs jobs of `kind`. It runs again after a crash, so it must be safe to repeat."""
+def task(kind: str, queue: Queue = "cpu", *, gives_way: bool = False) -> Callable[[TaskFunction], TaskFunction]:
+    """Declare the function that runs jobs of `kind`. It runs again after a crash, so it must be safe to repeat.
+
+    One that can take hours `gives_way`: when it reports progress, its worker first runs other kinds that are waiting.
+    """
 
     def register(function: TaskFunction) -> TaskFunction:
-        _tasks[kind] = Task(function, queue)
+        _tasks[kind] = Task(function, queue, gives_way)
         return function
 
     return register
@@ -61,6 +65,10 @@ def find_task(kind: str) -> Task:
     if kind not in _tasks:
         raise JobError(f"This studio has no job of the kind “{kind}”.")
     return _tasks[kind]
+
+
+def kinds_that_give_way() -> set[str]:
+    return {kind for kind, each in _tasks.items() if each.gives_way}
 
 
 def run_warm_ups(queue: Queue) -> None:

@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 
 from animestudio.files import chunks_of, clean_name
 from animestudio.jobs.models import Job, JobQuerySet, State
-from animestudio.jobs.registry import find_task
+from animestudio.jobs.registry import find_task, kinds_that_give_way
 from animestudio.outages import outage_of
 from animestudio.refusals import RefusedError
 from animestudio.storage import storage
@@ -52,6 +52,15 @@ class Run:
         left = (now - since) * max(total - done, 0) / (done - done_then) if done > done_then else None
         self._write(done=done, total=total, note=note[:200], seconds_left=left)
         self._on_progress()
+        if self.job.kind in kinds_that_give_way() and not connection.in_atomic_block:
+            self._give_way()
+
+    def _give_way(self) -> None:
+        # Not to a job that has taken a worker down, or this one would fail along with it.
+        waiting = Job.listed.filter(queue=self.job.queue, state=State.QUEUED, crashes=0).order_by("pk")
+        for pk in list(waiting.exclude(kind__in=kinds_that_give_way()).values_list("pk", flat=True)):
+            if job := claim(pk, self.job.worker):
+                Run(job).execute()
 
     def output_path(self, name: str) -> Path:
         """Where to write the job's one file, which members will download as `name`."""

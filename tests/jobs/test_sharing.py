@@ -6,6 +6,7 @@ from animestudio.jobs.models import Job, State
 from animestudio.jobs.recovery import MAX_CRASHES, requeue_abandoned
 from animestudio.jobs.running import Run, claim
 from animestudio.jobs.sharing import share
+from animestudio.projects.turns import turn_in
 
 
 @pytest.fixture
@@ -64,3 +65,23 @@ def test_a_job_that_keeps_killing_its_worker_leaves_no_parts(project):
     Job.objects.create(project=project, whole=job)
     requeue_abandoned()
     assert Job.objects.get().state == State.FAILED
+
+
+def test_a_long_job_lets_short_ones_by_but_keeps_its_place_among_the_long(transactional_db, project):
+    ran = []
+
+    @task("test.long", gives_way=True)
+    def long(run):
+        with turn_in(project.pk):
+            run.progress(0, 2, "Saving")
+        ran.append("saved")
+        run.progress(1, 2, "Reading")
+        return {}
+
+    task("test.short")(lambda run: ran.append(run.job.title) or {})
+    first, second = (start_job(project, None, "test.long", "Long", {}) for _ in range(2))
+    start_job(project, None, "test.short", "Short", {})
+    deadly = project.jobs.create(kind="test.short", queue="cpu", title="Deadly", crashes=1)
+    Run(claim(first.pk, "only")).execute()
+    assert ran == ["saved", "Short"]
+    assert list(project.jobs.exclude(state=State.DONE)) == [deadly, second]
