@@ -1,4 +1,6 @@
-// Mouse, pen and touch on a stage: navigation is handled here, and everything else goes to the tool.
+// Mouse, pen, touch and keyboard on a stage: navigation is handled here, and everything else goes to the tool.
+
+import { Crosshair } from "./crosshair.js";
 
 /** @import { Point, View } from "./view.js" */
 
@@ -29,6 +31,7 @@
 export const FINISHED = { move() {}, end() {}, cancel() {} };
 
 const PEN_ERASER = 5;
+const KEYBOARD = -2; // No real pointer has this id.
 // A touch this soon after the pen was last seen is the hand that holds it.
 const PALM_MS = 250;
 
@@ -65,6 +68,17 @@ export class PointerInput {
     window.addEventListener("keydown", (event) => this.#space(event, true));
     window.addEventListener("keyup", (event) => this.#space(event, false));
     window.addEventListener("blur", () => (this.#spaceHeld = false));
+    const holding = () => this.#active?.pointer === KEYBOARD;
+    new Crosshair(stage, view, {
+      holding,
+      press: (place, event) => (holding() ? this.#finish("end") : this.#pressByKey(place, event)),
+      move: (place, event) => {
+        const at = this.#touchpoint(event, place, this.#active?.pane);
+        if (holding()) this.#active?.gesture.move(at);
+        else tool().hover?.(at);
+      },
+      leave: () => (holding() ? this.cancel() : tool().hover?.(null)),
+    });
   }
 
   get busy() {
@@ -72,9 +86,25 @@ export class PointerInput {
   }
 
   cancel() {
+    this.#finish("cancel");
+  }
+
+  /** @param {"end" | "cancel"} how */
+  #finish(how) {
     const active = this.#active;
     this.#active = null;
-    active?.gesture.cancel();
+    active?.gesture[how]();
+  }
+
+  /**
+   * @param {Point} place
+   * @param {KeyboardEvent} event
+   */
+  #pressByKey(place, event) {
+    const at = this.#touchpoint(event, place);
+    const gesture = !this.#active && this.#tool().press?.(at);
+    if (gesture && gesture !== FINISHED)
+      this.#active = { pointer: KEYBOARD, type: "key", pane: at.pane, last: place, gesture };
   }
 
   /**
@@ -99,13 +129,14 @@ export class PointerInput {
   }
 
   /**
-   * @param {PointerEvent} event
+   * @param {Pick<PointerEvent, "altKey" | "timeStamp"> & Partial<Pick<PointerEvent, "pointerType" | "button">>} event
+   * @param {Point} place On the stage.
    * @returns {Touchpoint}
    */
-  #touchpoint(event, pane = this.#view.paneAt(this.#onStage(event)[0])) {
+  #touchpoint(event, place, pane = this.#view.paneAt(place[0])) {
     return {
       pane,
-      point: this.#view.stageToPicture(this.#onStage(event), pane),
+      point: this.#view.stageToPicture(place, pane),
       slack: (event.pointerType === "touch" ? 24 : 12) / this.#view.scale,
       removing: event.altKey || event.button === 2 || event.button === PEN_ERASER,
       eraser: event.button === PEN_ERASER,
@@ -134,7 +165,7 @@ export class PointerInput {
     }
     this.#stage.setPointerCapture(pointer);
     const navigates = this.#spaceHeld || event.button === 1 || (type === "touch" && this.#penTime !== null);
-    const at = this.#touchpoint(event);
+    const at = this.#touchpoint(event, this.#onStage(event));
     const gesture = navigates || this.#navigating.size ? null : this.#tool().press?.(at);
     if (gesture) this.#active = { pointer, type, pane: at.pane, last: this.#onStage(event), gesture };
     else this.#navigating.set(pointer, this.#onStage(event));
@@ -148,7 +179,7 @@ export class PointerInput {
     if (this.#active?.pointer === event.pointerId) {
       if (distance(now, this.#active.last) === 0) return;
       this.#active.last = now;
-      this.#active.gesture.move(this.#touchpoint(event, this.#active.pane));
+      this.#active.gesture.move(this.#touchpoint(event, now, this.#active.pane));
     } else if (before && this.#spaceHeld && event.shiftKey) {
       const middle = this.#view.pictureToStage(this.#view.centre, this.#view.paneAt(before[0]));
       const [from, to] = [before, now].map(([x, y]) => Math.atan2(y - middle[1], x - middle[0]));
@@ -164,7 +195,7 @@ export class PointerInput {
       }
       this.#navigating.set(event.pointerId, now);
     } else if (!this.#active && !this.#spaceHeld && event.pointerType !== "touch") {
-      this.#stage.style.cursor = this.#tool().hover?.(this.#touchpoint(event)) ?? "grab";
+      this.#stage.style.cursor = this.#tool().hover?.(this.#touchpoint(event, now)) ?? "grab";
     }
   }
 
@@ -172,11 +203,7 @@ export class PointerInput {
   #up(event) {
     this.#noticePen(event);
     this.#navigating.delete(event.pointerId);
-    if (this.#active?.pointer !== event.pointerId) return;
-    const { gesture } = this.#active;
-    this.#active = null;
-    if (event.type === "pointerup") gesture.end();
-    else gesture.cancel();
+    if (this.#active?.pointer === event.pointerId) this.#finish(event.type === "pointerup" ? "end" : "cancel");
   }
 
   /** @param {WheelEvent} event */

@@ -70,6 +70,23 @@ def test_the_newcomers_path(opened, page):
     assert np.argmax(hand_heights) == 2
 
 
+def test_an_anchor_is_dragged_by_keyboard_alone(editing, page):
+    wait_until(lambda: page.keyboard.press("Tab") or page.locator(".crosshair").is_visible(), "Tab to reach the canvas")
+    for start, end in ((np.divide(SIZE, 2), WRIST), (WRIST, LOWERED)):
+        for way, keys in zip(np.round((end - start) / 10), (("Left", "Right"), ("Up", "Down")), strict=True):
+            for _ in range(int(abs(way))):
+                page.keyboard.press(f"Arrow{keys[int(way > 0)]}")
+        page.keyboard.press("Enter")
+    editing.settle()
+    expect(page.locator("#captions")).to_contain_text("In-between 3")
+    page.keyboard.press("Tab")
+    expect(page.locator(".crosshair")).to_be_hidden()
+    assert has_hand_at(editing.canvas(), LOWERED)
+    page.mouse.click(*editing.at((5, 5)))
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#captions")).to_contain_text("In-between 4")
+
+
 def test_edits_are_undone_in_steps_and_outlast_reloads_and_restarts(editing, page, studio):
     plain = editing.canvas()
     editing.drag(WRIST, LOWERED)
