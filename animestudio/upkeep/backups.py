@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import DataError, connection, transaction
@@ -41,7 +42,10 @@ def back_up(path: Path, progress: Progress = lambda *_: None) -> Written:
     """The studio as it was at one moment, however busy it is. `path` appears only when it is whole."""
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise RefusedError("There is no studio of this release here. Check the settings, or run the command migrate.")
+        if executor.loader.applied_migrations:
+            raise RefusedError("This studio is of an earlier release. Start it once to bring it up to date.")
+        where = "that database" if settings.DATABASE_URL else settings.HOME
+        raise RefusedError(f"There is no studio in {where}. Check ANIMESTUDIO_HOME and ANIMESTUDIO_DATABASE_URL.")
     pairing.pair()
     # Only its owner may read it, since it holds everyone's work and password hashes.
     with _holding() as renew, replacing(path, 0o600) as output, zipfile.ZipFile(output, "w") as archive:

@@ -64,6 +64,13 @@ def test_nothing_is_overwritten(project, tmp_path):
         call_command("restore", file)
 
 
+def test_a_name_that_is_not_a_zips_is_a_folder_to_make(project, tmp_path):
+    call_command("backup", tmp_path / "backups", verbosity=0)
+    assert [file.suffix for file in (tmp_path / "backups").iterdir()] == [".zip"]
+    with pytest.raises(CommandError, match="no folder"):
+        call_command("backup", tmp_path / "unmounted" / "backups")
+
+
 def test_a_lost_file_is_reported_and_the_rest_is_backed_up(project, sweep_now, tmp_path):
     storage().delete((picture := picture_of(project, 40)).stored_file)
     with pytest.raises(CommandError, match=picture.sha256):

@@ -15,15 +15,16 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("to", type=Path, help="a new ZIP file, or a folder in which to make one named by the time")
+        parser.add_argument("to", type=Path, help="a new .zip file, or a folder in which to make one named by the time")
 
     def handle(self, *, to: Path, verbosity: int, **options: Any) -> None:
-        if to.is_dir():
+        # Only the last folder is made, so that a disk which is not mounted is noticed.
+        if not to.parent.is_dir():
+            raise CommandError(f"There is no folder {to.parent}.")
+        if to.is_dir() or not (to.exists() or to.suffix.lower() == ".zip"):
             to /= f"studio-{datetime.now().astimezone():%Y-%m-%d-%H%M%S}.zip"
         if to.exists():
             raise CommandError(f"{to} exists already. Choose another name.")
-        if not to.parent.is_dir():
-            raise CommandError(f"There is no folder {to.parent}.")
         with explained(), progress_bar(verbosity, "B") as progress:
             written = back_up(to, progress)
         if verbosity:
