@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import IO, Any, BinaryIO, cast
 
 import numpy as np
@@ -17,8 +17,9 @@ from animestudio.pictures.reader import read_picture
 from animestudio.pictures.signals import asking_for_uses
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.models import Project
-from animestudio.projects.turns import in_turn, turn_in
+from animestudio.projects.turns import turn_in
 from animestudio.storage import storage
+from animestudio.words import counted
 
 THUMBNAIL_SIDE = 480
 
@@ -55,12 +56,15 @@ def add_pixels(project: Project, pixels: NDArray[np.uint8], name: str) -> Pictur
     return add_picture(project, io.BytesIO(png_bytes(pixels)), name)
 
 
-@in_turn
-def delete_pictures(project: Project, user: User | None, pictures: Iterable[Picture]) -> None:
-    """Each goes to the bin with its tags and landmarks. Raises BinError if something else needs one."""
-    answers: Any = asking_for_uses.send(Project, project=project)
-    uses = {sha256: use for _, found in answers for sha256, use in found}
-    for picture in pictures:
-        if use := uses.get(picture.sha256):
-            raise BinError(f"{picture.name} was not deleted, since {use} needs it.")
-        put_in_bin(project, user, "Picture", picture.name, project.pictures.filter(pk=picture.pk))
+def delete_pictures(project: Project, user: User | None, pictures: Sequence[Picture]) -> None:
+    """Each goes to the bin with its tags and landmarks. Any that something needs stay, and BinError then says so."""
+    with turn_in(project.pk):
+        answers: Any = asking_for_uses.send(Project, project=project)
+        uses = {sha256: use for _, found in answers for sha256, use in found}
+        for picture in (picture for picture in pictures if picture.sha256 not in uses):
+            put_in_bin(project, user, "Picture", picture.name, project.pictures.filter(pk=picture.pk))
+    if kept := [picture for picture in pictures if picture.sha256 in uses]:
+        said = [f"{kept[0].name} was not deleted, since {uses[kept[0].sha256]} needs it."]
+        said += [f"Kept {counted(len(kept) - 1, 'other')} in use too."] * (len(kept) > 1)
+        said += [f"Moved {counted(len(pictures) - len(kept), 'picture')} to the bin."] * (len(kept) < len(pictures))
+        raise BinError(" ".join(said))

@@ -21,8 +21,9 @@ PAGE_SIZE = 120
 
 @requires(Role.VIEWER)
 def library(request: HttpRequest, project: Project) -> HttpResponse:
-    page = page_of(request, project.pictures.all(), PAGE_SIZE)
-    context = {"project": project, "page": page, "formats": FORMAT_NAMES, "max_side": f"{MAX_SIDE:,}"}
+    name = request.GET.get("name", "").strip()[:200]
+    page = page_of(request, project.pictures.filter(name__icontains=name), PAGE_SIZE)
+    context = {"project": project, "page": page, "name": name, "formats": FORMAT_NAMES, "max_side": f"{MAX_SIDE:,}"}
     return render(request, "pictures/library.html", context)
 
 
@@ -41,7 +42,8 @@ def delete(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_refusal(request):
         delete_pictures(project, user_of(request), chosen)
         messages.success(request, f"Moved {counted(len(chosen), 'picture')} to the bin.")
-    return redirect(reverse("pictures:library", args=[project.pk], query={"page": request.POST.get("page", "1")}))
+    place = {name: value for name in ("name", "page") if (value := request.POST.get(name))}
+    return redirect(reverse("pictures:library", args=[project.pk], query=place))
 
 
 @requires(Role.VIEWER)

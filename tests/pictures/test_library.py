@@ -8,11 +8,12 @@ from django.urls import reverse
 from PIL import Image
 from playwright.sync_api import expect
 
-from animestudio.pictures.library import THUMBNAIL_SIDE, add_picture
+from animestudio.pictures.library import THUMBNAIL_SIDE, add_picture, add_pixels
 from animestudio.pictures.reader import read_picture
 from animestudio.pictures.writer import png_bytes
 from animestudio.projects.members import create_project
 from animestudio.storage import storage
+from tests.cuts.files import cel
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (30, 960, 4), dtype=np.uint8)
 PNG = png_bytes(PIXELS)
@@ -59,6 +60,16 @@ def test_a_name_stays_text_in_pages_and_headers(project, owner, client_for):
     response = client.get(picture.file_url)
     assert response["Content-Disposition"] == 'attachment; filename="<b>\\"a\\"  .._x.html"'
     assert response.getvalue() == PNG
+
+
+def test_pictures_are_found_by_name_and_those_not_in_use_are_deleted(project, owner, client_for):
+    pictures = [add_pixels(project, cel(30 * n), name) for n, name in enumerate(["Run1.png", "run2.png", "sky.png"])]
+    project.spans.create(name="Run", first=pictures[0], last=pictures[1])
+    client, page = client_for(owner), f"/projects/{project.pk}/pictures/"
+    assert list(client.get(page, {"name": "RUN "}).context["page"]) == pictures[:2]
+    answer = client.post(f"{page}delete/", {"picture": [each.sha256 for each in pictures]}, follow=True)
+    assert "the span “Run” needs it. Kept 1 other in use too. Moved 1 picture to the bin." in answer.text
+    assert list(project.pictures.all()) == pictures[:2]
 
 
 def test_dropped_files_appear_and_refused_ones_are_named(studio, page):
