@@ -30,6 +30,7 @@ from tagging.vocabulary import desk_of, picture_ids, vocabulary_of
 
 MOST_DOUBTS = 2000
 _SURE = 0.7  # that a tag is missing, or that one given is wrong
+_MOST_DOUBTED = 0.15  # of a tag's pictures
 
 
 class Survey:
@@ -133,6 +134,9 @@ class Survey:
         pictures, tags, chances = seen["pictures"], table.tags[columns].tolist(), seen["probabilities"][:, columns]
         labels, scale = labels_of(self.project, pictures, tags), table.thresholds[columns]
         weights = np.where(labels == ABSENT, chances, np.where(labels == YES, 1 - chances / scale, 0))
+        # Where it doubts many of a tag's pictures, it is the model that has not learnt the tag.
+        unlearnt = ((weights > _SURE) & (labels == YES)).sum(0) > _MOST_DOUBTED * (labels == YES).sum(0)
+        weights[:, unlearnt] = 0
         for child, ancestor in hierarchy.pairs(tags):  # Only the most specific of a chain is worth asking about.
             weights[(weights[:, child] > _SURE) | (labels[:, child] == YES), ancestor] = 0
         rows, places = np.nonzero(weights > _SURE)

@@ -1,5 +1,5 @@
 import { Commands, showHelp } from "../canvas/commands.js";
-import { find, make } from "../js/dom.js";
+import { find, make, write } from "../js/dom.js";
 import { toast, toastError } from "../js/toast.js";
 import { complete } from "./completion.js";
 import { address, canReview } from "./project.js";
@@ -10,6 +10,8 @@ import { vocabulary } from "./vocabulary.js";
 
 const list = find("#verdicts", HTMLElement);
 const heat = find("#heat", HTMLImageElement);
+const saveButton = document.querySelector("[data-command=save]");
+const saveLabel = saveButton?.textContent ?? "";
 const only = JSON.parse(find("#only-card", HTMLScriptElement).text);
 const known = await vocabulary();
 const queue = new Queue(known, only, answered, toastError);
@@ -19,6 +21,8 @@ let current;
 /** @type {Row[]} */
 let rows = [];
 let [marked, since, showsHeat] = [0, 0, false];
+/** @type {Set<string>} The current picture's tags that have been in view. */
+const seen = new Set();
 
 const isOn = (/** @type {Row} */ { state }) => state !== "no" && state !== "open";
 
@@ -36,6 +40,7 @@ function draw() {
   find("#finished", HTMLElement).hidden = Boolean(held || queue.pending);
   if (held?.verdicts !== current) {
     [current, marked, since] = [held?.verdicts, 0, performance.now()];
+    seen.clear();
     if (held) showPicture(held.image, held.verdicts);
   }
   rows = current?.rows() ?? [];
@@ -54,6 +59,19 @@ function draw() {
   if (!source) heat.hidden = true;
   if (source !== heat.getAttribute("src")) heat.src = source;
   commands.refreshButtons();
+  unseen();
+}
+
+/** The places of the model's ticks that the list has not yet scrolled to. It also says so on the button. */
+function unseen() {
+  const { top, bottom } = list.getBoundingClientRect();
+  rows.forEach(({ name }, index) => {
+    const box = list.children[index].getBoundingClientRect();
+    if (box.top >= top - 2 && box.bottom <= bottom + 2) seen.add(name);
+  });
+  const places = rows.flatMap(({ name, state }, index) => (state === "suggested" && !seen.has(name) ? [index] : []));
+  if (saveButton) write(saveButton, places.length ? `${places.length} more ticked` : saveLabel);
+  return places;
 }
 
 /**
@@ -92,6 +110,7 @@ function rowFor(row, index) {
   item.style.setProperty("--depth", String(row.depth));
   if (row.probability !== undefined) {
     const percent = make("span", { className: "small" }, `${Math.round(100 * row.probability)}%`);
+    percent.title = "The model’s probability. Each tag is ticked from a threshold of its own.";
     item.append(make("progress", { value: row.probability, ariaHidden: "true" }), percent);
   }
   return item;
@@ -104,6 +123,13 @@ function decide(state, step = 0) {
 }
 
 function save() {
+  // A suggestion becomes a person's decision only once they have been shown it.
+  const [next] = unseen();
+  if (next !== undefined) {
+    marked = next;
+    list.scrollTop += list.children[next].getBoundingClientRect().top - list.getBoundingClientRect().top;
+    return;
+  }
   if (current) current.seconds += (performance.now() - since) / 1000;
   queue.save();
 }
@@ -162,6 +188,7 @@ const commands = new Commands(
 
 heat.addEventListener("load", () => (heat.hidden = !showsHeat));
 heat.addEventListener("error", () => (heat.hidden = true));
+list.addEventListener("scroll", unseen);
 list.addEventListener("click", ({ target }) => {
   const item = target instanceof Element && target.closest("li");
   if (!item) return;

@@ -14,6 +14,7 @@
  */
 
 /** @typedef {"yes" | "suggested" | "implied" | "no" | "open"} State */
+/** @typedef {[name: string, state: "yes" | "no" | "open"]} Step */
 /** @typedef {{ name: string, depth: number, state: State, probability?: number }} Row */
 
 // A tag that the model does not suggest is still listed from this probability, to be one key away.
@@ -21,7 +22,7 @@ const WORTH_LISTING = 0.05;
 const MOST_MAYBES = 12;
 
 export class Verdicts {
-  /** @type {Map<string, State>[]} */
+  /** @type {{ before: Map<string, State>, step: Step }[]} */
   #past = [];
   secondOpinion = false;
   seconds = 0;
@@ -46,6 +47,18 @@ export class Verdicts {
     const maybes = open.filter(([, [probability, said]]) => (said ? !fresh : probability >= WORTH_LISTING));
     for (const name of this.suggested) this.states.set(name, "suggested");
     for (const [name] of maybes.slice(0, MOST_MAYBES)) this.states.set(name, "open");
+    /** @type {Step[]} */
+    const draft = JSON.parse(sessionStorage.getItem(this.#draftKey) ?? "[]");
+    for (const [name, state] of draft) this.set(known.add(name).name, state);
+  }
+
+  /** Unsaved steps outlast a look at another page. Any review that is saved leaves them behind. */
+  get #draftKey() {
+    return `tagging-draft-${this.card.id}-${this.card.reviews}`;
+  }
+
+  #keepDraft() {
+    sessionStorage.setItem(this.#draftKey, JSON.stringify(this.#past.map(({ step }) => step)));
   }
 
   /** @param {State[]} wanted */
@@ -84,7 +97,8 @@ export class Verdicts {
    * @param {"yes" | "no" | "open"} state
    */
   set(name, state) {
-    this.#past.push(new Map(this.states));
+    this.#past.push({ before: new Map(this.states), step: [name, state] });
+    this.#keepDraft();
     const [way, contrary, to] =
       state === "yes" ? ["parents", ["no"], "open"] : ["children", ["yes", "suggested"], state];
     for (const other of this.known.reach([name], /** @type {"parents" | "children"} */ (way))) {
@@ -98,7 +112,8 @@ export class Verdicts {
   }
 
   undo() {
-    this.states = this.#past.pop() ?? this.states;
+    this.states = this.#past.pop()?.before ?? this.states;
+    this.#keepDraft();
   }
 
   /** `ReviewForm` in tagging/forms.py. */
