@@ -10,7 +10,8 @@ import { vocabulary } from "./vocabulary.js";
 
 const filter = find("#filter", HTMLInputElement);
 const link = (/** @type {string} */ tag, /** @type {string} */ other) => edit({ action: "link", tag, other });
-const outline = new Outline(find("#outline", HTMLElement), await vocabulary(), showTag, canEdit ? link : null);
+const readTags = () => vocabulary({ again: true, implied: true });
+const outline = new Outline(find("#outline", HTMLElement), await readTags(), showTag, canEdit ? link : null);
 filter.addEventListener("input", () => outline.filter(filter.value));
 outline.filter(filter.value);
 
@@ -64,7 +65,7 @@ async function change(question, request, shown, always) {
     ];
     if ((always || effect.pictures || effect.merged) && !(await ask(question, "Apply", ...lines))) return false;
     await request(true);
-    outline.known = await vocabulary(true);
+    outline.known = await readTags();
     outline.reveal(outline.known.resolve(shown));
     return true;
   } catch (error) {

@@ -32,8 +32,8 @@ export function showJobs(list) {
     else if (!before) list.prepend(row.element);
     rows.set(job.id, row);
     row.show(job, job.result.summary ?? job.title);
-    // A success is said once. A failure, a skipped file or a download stays until it is closed.
-    if (job.state === "done" && !job.download_url && !job.result.skipped) watched.delete(job.id);
+    // A success is said once. A failure or a skipped file stays until it is closed.
+    if (job.state === "done" && !job.result.skipped) watched.delete(job.id);
     if (hasEnded(job) && before !== row) refresh().catch(toastError);
     document.dispatchEvent(new CustomEvent("job", { detail: job }));
   }
@@ -42,7 +42,7 @@ export function showJobs(list) {
   function rowFor(job) {
     const row = new JobRow(job.id);
     if (!hasEnded(job)) return row;
-    if (job.kind !== "tagging.export") row.element.querySelector("[data-action=retry]")?.replaceChildren("Resume");
+    row.element.querySelector("[data-action=retry]")?.replaceChildren("Resume");
     if (job.result.skipped) {
       const lines = job.result.problems.map((/** @type {string} */ line) => make("p", { className: "muted" }, line));
       const summary = make("summary", { className: "error" }, `${counted(job.result.skipped, "file")} skipped`);
@@ -66,7 +66,7 @@ export function showJobs(list) {
     /** @param {{ jobs: JobState[] }} message */
     onMessage({ jobs }) {
       for (const job of jobs.toReversed()) {
-        if (job.kind.startsWith("tagging.")) show(job);
+        if (job.kind.startsWith("tagging.") && job.kind !== "tagging.export") show(job);
       }
       remember();
       first = false;

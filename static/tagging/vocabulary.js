@@ -7,7 +7,7 @@ import { address } from "./project.js";
  * @typedef {object} Tag
  * @property {string} name
  * @property {string} category
- * @property {number} count Pictures that have it directly.
+ * @property {number} count Pictures that have it directly, or if so asked, those that imply it too.
  * @property {string[]} parents
  * @property {string[]} children
  * @property {string[]} aliases
@@ -82,9 +82,11 @@ export class Vocabulary {
 /** @type {Promise<Vocabulary> | undefined} */
 let loading;
 
-/** @param {boolean} [again] */
-export function vocabulary(again) {
+/** @param {{ again?: boolean, implied?: boolean }} [how] */
+export function vocabulary({ again, implied } = {}) {
   if (again || !loading)
-    loading = load(address("hierarchy/vocabulary/")).then(async (response) => new Vocabulary(await response.json()));
+    loading = load(address("hierarchy/vocabulary/", implied ? { implied: 1 } : {})).then(
+      async (response) => new Vocabulary(await response.json()),
+    );
   return loading;
 }

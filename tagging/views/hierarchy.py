@@ -18,7 +18,7 @@ from tagging.engine.files.text import decoded
 from tagging.engine.names import Category
 from tagging.forms import DismissForm, EditForm
 from tagging.views.common import show
-from tagging.vocabulary import vocabulary_of
+from tagging.vocabulary import Postings, vocabulary_of
 
 _LARGEST_FILE = 64 * 2**20
 
@@ -33,6 +33,11 @@ def vocabulary(request: HttpRequest, project: Project) -> JsonResponse:
     """All of it, so that the browser can search and complete without asking again."""
     known = vocabulary_of(project)
     counts = dict(project.tags.filter(count__gt=0).values_list("pk", "count"))
+    if "implied" in request.GET:  # It reads every tag's pictures, which completing a name has no need of.
+        postings, hierarchy = Postings(project), known.hierarchy
+        postings.any_of(used := set(counts))
+        for tag in hierarchy.ancestors(used):
+            counts[tag] = len(postings.any_of(hierarchy.with_descendants([tag]) & used))
     return JsonResponse(
         {
             "tags": [[name, known.categories[tag], counts.get(tag, 0)] for tag, name in known.names.items()],

@@ -92,8 +92,7 @@ def test_the_whole_loop_from_the_pages(studio, page, backbone, tmp_path):
     expect(page.locator(".card.tagged")).to_have_count(3)
 
     page.get_by_role("button", name="Export").click()
-    page.get_by_role("dialog").get_by_role("button", name="Export").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download").click()
+        page.get_by_role("dialog").get_by_role("button", name="Export").click()
     with zipfile.ZipFile(download.value.path()) as archive:
         assert b"lens flare" in archive.read(first.replace(".png", ".txt"))

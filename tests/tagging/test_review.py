@@ -147,3 +147,12 @@ def test_the_sample_project_offers_tagged_variants(me, project, owner, monkeypat
     me.job("sample")
     assert (len(me.search("")), len(me.search("clothing"))) == (5, 4)
     assert "Draw tagged samples" not in me.get("home").text
+
+
+def test_the_hierarchy_counts_what_a_search_would_find(me, pictures):
+    me.give("hat", *pictures[:2])
+    me.give("cap", *pictures[1:3])
+    for tag in ("hat", "cap"):
+        me.post("edit", action="link", tag=tag, other="headwear", apply=True)
+    listed = me.client.get(f"/projects/{me.project.pk}/tags/hierarchy/vocabulary/?implied=1").json()["tags"]
+    assert {name: count for name, _, count in listed}.items() >= {"hat": 2, "cap": 2, "headwear": 3}.items()
