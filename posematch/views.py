@@ -74,10 +74,7 @@ def landmark(request: HttpRequest, project: Project, picture_id: int) -> HttpRes
         "figures": [card(figure) for figure in figures_in(picture)],
         "before": before,
         "after": after,
-        "usual": {
-            "skeleton": latest.skeleton if latest else FIGURE.key,
-            "character": latest.character if latest else "",
-        },
+        "usualSkeleton": latest.skeleton if latest else FIGURE.key,
     }
     return _page(request, project, "landmark", setup, picture=picture, listing=listing)
 

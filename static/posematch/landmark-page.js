@@ -19,6 +19,9 @@ import { ask, setup } from "./setup.js";
 const { drawing, canEdit } = setup;
 const characterField = find("#character", HTMLInputElement);
 const skeletonField = find("#skeleton", HTMLSelectElement);
+const CHARACTER = `poses-character-${setup.project}`;
+// Only one that this person has named or opened, or a drawing would be put down to a stranger unnoticed.
+const usual = { skeleton: setup.usualSkeleton, character: sessionStorage.getItem(CHARACTER) ?? "" };
 const saver = new Saver(drawing.picture.id);
 /** @type {Record<string, Figure>} */
 const figures = {
@@ -26,7 +29,7 @@ const figures = {
   ...saver.unsaved,
 };
 const shown = () => Object.values(figures).filter((each) => !each.removed);
-let key = shown().find((each) => `#${each.key}` === location.hash)?.key ?? shown()[0]?.key ?? addFigure(setup.usual);
+let key = shown().find((each) => `#${each.key}` === location.hash)?.key ?? shown()[0]?.key ?? addFigure(usual);
 const figure = () => figures[key];
 let [cropping, proposing] = [false, false];
 /** @type {number[] | null} */
@@ -113,6 +116,7 @@ const commands = deskCommands(
   canEdit,
 );
 
+window.addEventListener("pagehide", () => sessionStorage.setItem(CHARACTER, figure().character));
 characterField.addEventListener("change", () => change({ character: characterField.value.trim() }));
 characterField.addEventListener("keydown", (event) => event.key === "Enter" && characterField.blur());
 skeletonField.addEventListener("change", () => {

@@ -10,7 +10,7 @@ import { setup } from "./setup.js";
 /** @import { Found, Result } from "./types.js" */
 
 /** @type {Record<string, string>} */
-const CLOSENESS = { "very close": "Very close", close: "Close", far: "Not close" };
+const CLOSENESS = { "very close": "Very near", close: "Near", far: "Far" };
 
 export class Results {
   #grid = find("#results", HTMLElement);
@@ -65,18 +65,16 @@ export class Results {
     this.#verdict.textContent =
       error ??
       (far ? "Nothing in the library is close to this pose. These are the nearest." : results.length ? "" : empty);
+    find("#readying", HTMLElement).hidden = true;
     if (!error) this.#status.textContent = `Searching ${counted(total, "figure")}`;
     this.#cards = new Map(
       results.map((result) => {
         const name = JSON.stringify([result.id, result.points, result.proposed, result.picture?.id]);
         const card = this.#cards.get(name) ?? resultCard(result);
         card.dataset.closeness = result.closeness;
-        find(".note", HTMLElement, card).textContent = [
-          CLOSENESS[result.closeness] ?? result.character,
-          result.mirrored && "mirrored",
-        ]
-          .filter(Boolean)
-          .join(" · ");
+        const note = find(".note", HTMLElement, card);
+        const words = [CLOSENESS[result.closeness], result.mirrored && "mirrored", result.character];
+        note.textContent = note.title = words.filter(Boolean).join(" · ");
         card.querySelector(".query")?.remove();
         find(".stick", SVGElement, card).before(stick(result.query, setup.skeletons[skeleton], "query"));
         return [name, card];
