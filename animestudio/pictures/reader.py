@@ -7,7 +7,7 @@ colour profile or gamma the file declares, because a painter's colour model is a
 import io
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -214,3 +214,10 @@ def _deep_grey_to_rgba(image: Image.Image) -> NDArray[np.uint8]:
     if (key := image.info.get("transparency")) is not None:
         alpha[values == key] = 0
     return np.dstack([grey, grey, grey, alpha])
+
+
+def is_animated(stream: BinaryIO) -> bool:
+    """For a picture that has been read, which gave only its first frame."""
+    with suppress(UnidentifiedImageError), Image.open(stream, formats=("GIF", "WEBP")) as image:
+        return bool(getattr(image, "is_animated", False))
+    return False

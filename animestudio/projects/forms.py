@@ -22,9 +22,14 @@ class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].help_text = "Letters, digits and @ . + - _ only."
+        self.fields["username"].error_messages["invalid"] = "A username cannot have spaces or other signs."
         self.fields["password1"].help_text = _RULES
         self.fields["password2"].label = "Password again"
         self.fields["password2"].help_text = ""
+
+    def validate_password_for_user(self, user: Any, password_field_name: str = "") -> None:
+        """A weak password is the first field's fault, not the second's."""
+        super().validate_password_for_user(user, "password1")  # type: ignore[misc]
 
 
 class SignInForm(AuthenticationForm):
@@ -46,6 +51,9 @@ class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
         self.fields["new_password1"].help_text = _RULES
         self.fields["new_password2"].label = "New password again"
         self.fields["new_password2"].help_text = ""
+
+    def validate_password_for_user(self, user: Any, password_field_name: str = "") -> None:
+        super().validate_password_for_user(user, "new_password1")
 
 
 class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):

@@ -1,12 +1,13 @@
 """Making a cut of gathered files, or adding them to one."""
 
+import io
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from animestudio.pictures.reader import MAX_SIDE
+from animestudio.pictures.reader import MAX_SIDE, is_animated
 from animestudio.refusals import RefusedError
 from interp.cuts import lining, names
 from interp.cuts.document import MOST_KEYS, MOST_LAYERS, CutError, Document, Layer, Size, checked, new_id
@@ -52,6 +53,8 @@ def keep_files(found: Gathered, shelf: Shelf, progress: Progress) -> dict[str, d
             found.notes.append(f"Skipped: {error}")
         else:
             kept.setdefault(layer, {})[number] = key
+            if file.path.suffix.lower() in (".gif", ".webp") and is_animated(io.BytesIO(file.read())):
+                found.notes.append(f"{file.path.name} is an animation, and only its first frame was taken.")
     if not kept and not found.sheet:
         raise CutError(" ".join(["None of those drawings could be read.", *found.notes[-3:]]))
     return kept

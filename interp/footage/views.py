@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Sum
+from django.db.models import Count, F, Sum
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -41,7 +41,7 @@ def models(request: HttpRequest, project: Project) -> HttpResponse:
         "bundled": {"name": library.BUNDLED_NAME, "size": weights.BUNDLED.stat().st_size},
         "public_megabytes": None if any(model.origin == Origin.PUBLIC for model in added) else public.MEGABYTES,
         "download": library.download_under_way(project),
-        "spans": project.spans.only("name", "project")[:SPANS_OFFERED],
+        "spans": project.spans.values("pk", "name", cut=F("link__cut__name"))[:SPANS_OFFERED],
         "footage": project.footage.values("group").annotate(files=Count("pk"), bytes=Sum("size")).order_by("group"),
         "tunings": project.tunings.select_related("job"),
         "form": TuningForm(project, initial={"model": chosen, "name": f"{project.name[:90]} {len(added) + 1}"}),

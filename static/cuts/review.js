@@ -7,15 +7,20 @@ import { rebuild } from "./elements.js";
 /** @import { Remark } from "./types.js" */
 
 const VERBS = { comment: "", approved: "approved", retake: "asked for a retake", cleared: "took the mark off" };
-const when = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const when = new Intl.DateTimeFormat("en-GB", { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 export class Review {
   #comment = find("#comment", HTMLInputElement);
   #desk;
+  /** @type {Map<string | null, string>} What is half typed stays with its drawing. */
+  #drafts = new Map();
+  /** @type {string | null} */
+  #about = null;
 
   /** @param {Desk} desk */
   constructor(desk) {
     this.#desk = desk;
+    this.#comment.addEventListener("focus", () => desk.player.isPlaying && desk.go(desk.player.frame));
     this.#comment.form?.addEventListener("submit", (event) => {
       event.preventDefault();
       if (this.#comment.value.trim()) this.#add("comment");
@@ -43,6 +48,10 @@ export class Review {
 
   refresh() {
     const { cut, drawingId } = this.#desk;
+    if (drawingId !== this.#about) {
+      this.#drafts.set(this.#about, this.#comment.value);
+      [this.#about, this.#comment.value] = [drawingId, this.#drafts.get(drawingId) ?? ""];
+    }
     const verdict = cut.verdictOn(drawingId ?? "");
     const stale = verdict?.stale && `This drawing has changed since ${verdict.author} ${VERBS[verdict.kind]}.`;
     write(find("#stale", HTMLElement), stale || "");
@@ -76,10 +85,13 @@ export class Review {
    */
   async #add(kind) {
     const { cut, drawingId, drawing } = this.#desk;
+    this.refresh();
     const text = this.#comment.value;
     this.#comment.value = "";
     const done = await cut.act({ type: "remark", drawing: drawingId, seen: drawing?.seen ?? "", kind, text });
-    if (!done) this.#comment.value ||= text;
+    if (done) return;
+    if (drawingId === this.#about) this.#comment.value ||= text;
+    else this.#drafts.set(drawingId, text);
   }
 
   /** @param {Remark} remark */

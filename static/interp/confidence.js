@@ -6,7 +6,8 @@ import { find, write } from "../js/dom.js";
 /** @import { Overlay } from "../canvas/overlay.js" */
 /** @import { Frame, State } from "./types.js" */
 
-const LOST = "Orange rings found no partner on the other key: pin them to it, or cut a part if a limb crosses there.";
+const LOST =
+  "Orange rings found no partner on the other key: pin them to it, cut a part if a limb crosses there, or mask them if they are notes.";
 const STRAINED =
   "Violet rings are bent out of shape: cut a part if two things slide past each other, or paint them stiff.";
 

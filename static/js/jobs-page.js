@@ -7,7 +7,7 @@ import { ReconnectingSocket } from "./socket.js";
 /** @import { JobState } from "./jobs.js" */
 
 const offline = find("#offline", HTMLElement);
-const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** @type {Map<number, JobRow>} */
 const rows = new Map();

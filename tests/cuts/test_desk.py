@@ -114,6 +114,11 @@ def two_people_review_line_up_and_retake(desk, page, browser, tmp_path):
     expect(page.locator("#thread")).to_contain_text("<b>ok")
     expect(page.locator(".cell[data-verdict=approved]")).to_have_count(1)
 
+    page.locator("#comment").fill("Half a thought")
+    for frame, draft in ((5, ""), (3, "Half a thought")):
+        desk.click("A", frame)
+        expect(page.locator("#comment")).to_have_value(draft)
+
     desk.click("A", 5)
     desk.press("l")
     box = page.locator("#stage").bounding_box()

@@ -151,3 +151,10 @@ def test_a_damaged_or_newer_archive_makes_no_cut(artist, artist_for, outsider):
         assert message in abroad.drop({"c.zip": zipped(files | changed).getvalue()}).error
     assert not abroad.project.cuts.exists()
     assert "whole cut" in artist.drop({"c.zip": zipped(files).getvalue()}).error
+
+
+def test_an_animation_is_one_key_and_the_import_says_so(newcomer):
+    first, *rest = (Image.fromarray(cel(x)) for x in (40, 70))
+    first.save(stream := io.BytesIO(), "GIF", save_all=True, append_images=rest)
+    newcomer.drop({"A1.gif": stream.getvalue()})
+    assert newcomer.cut.notes == ["A1.gif is an animation, and only its first frame was taken."]
