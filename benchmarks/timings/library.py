@@ -51,6 +51,6 @@ for feature, what, interface, request in [
     ("review", "Save a review", "api", _api("PUT pictures/{}/tags", json={"tags": TAGS})),
     ("review", "Candidates for a tag", "page", _page("tags/confirm/?tag=tag_40")),
     ("review", "The dashboard", "page", _page("tags/dashboard/")),
-    ("review", "All tags, for the hierarchy", "page", _page("tags/hierarchy/vocabulary/")),
+    ("review", "All tags, for the hierarchy", "page", _page("tags/hierarchy/vocabulary/?implied=1")),
 ]:
     cases.add(feature, what, interface, SIZES)(partial(first_and_again, request))
