@@ -13,6 +13,7 @@ from animestudio.hub import TRANSFORMERS_FILES, BackboneError, model_folder
 from benchmarks.cases import MissingError, Peer
 from benchmarks.data import LARGE
 
+SLOW_S = 15
 OKS_SIGMAS = np.array([26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89], np.float32) / 1000
 
 
@@ -27,11 +28,15 @@ def _warm_and_cold(name, words):
     """Two peers from one run of a program that prints its own warm seconds. `words` gives its command line."""
 
     def both(bench, size):
-        whole, printed = bench.run(*words(bench, size))
-        return float(printed.split()[-1]), whole.seconds
+        """Again for each row unless it is slow, since a shared machine's speed drifts from minute to minute."""
+        latest = bench.once((name, size), list)
+        if not latest or latest[1] < SLOW_S:
+            whole, printed = bench.run(*words(bench, size))
+            latest[:] = float(printed.split()[-1]), whole.seconds
+        return latest
 
     def peer(label, which):
-        return Peer(label, lambda bench, size: bench.once((name, size), lambda: both(bench, size))[which])
+        return Peer(label, lambda bench, size: both(bench, size)[which])
 
     return peer(name, 0), peer(f"{name}, cold", 1)
 
