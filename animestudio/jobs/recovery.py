@@ -2,7 +2,9 @@
 
 import logging
 from datetime import timedelta
+from typing import Any
 
+from django.db import transaction
 from django.db.models.functions import Now
 
 from animestudio.jobs.models import Job, State, Worker
@@ -20,14 +22,20 @@ def requeue_abandoned(stopped: str = "") -> None:
     """Requeue running jobs whose worker is gone. The crew `stopped` left on purpose, which counts as no crash."""
     abandoned = Job.objects.filter(state=State.RUNNING).exclude(worker__in=Worker.living().values("name"))
     for job in abandoned.defer("params"):
-        same = abandoned.filter(pk=job.pk, attempt=job.attempt)
         crashes = job.crashes + (job.worker.partition(":")[0] != stopped)
-        if crashes >= MAX_CRASHES:
+        outcome: dict[str, Any] = {"state": State.QUEUED, "done": 0, "note": "Starting again"}
+        if failed := crashes >= MAX_CRASHES:
             error = f"The worker stopped {crashes} times while running this job. It may be short of memory or disk."
-            if same.change(state=State.FAILED, crashes=crashes, error=error, seconds_left=None):
-                logger.error("Job %s (%s) failed: %s", job.pk, job.kind, error)
-                Job.objects.filter(whole=job).delete()  # Its parts would go on taking workers down.
-        elif same.change(state=State.QUEUED, crashes=crashes, done=0, note="Starting again", seconds_left=None):
+            outcome = {"state": State.FAILED, "error": error}
+        with transaction.atomic():
+            if not abandoned.filter(pk=job.pk, attempt=job.attempt).change(
+                crashes=crashes, seconds_left=None, **outcome
+            ):
+                continue
+            Job.objects.filter(whole=job).delete()  # Nothing waits for its parts now. What they finished has been kept.
+        if failed:
+            logger.error("Job %s (%s) failed: %s", job.pk, job.kind, error)
+        else:
             logger.warning("Job %s (%s) lost its worker, and will start again", job.pk, job.kind)
             send(job)
 

@@ -60,11 +60,12 @@ def test_a_job_that_is_stopped_starts_no_more_parts(run_whole, project, stop):
     assert (begun, job.result) == ([0], {})
 
 
-def test_a_job_that_keeps_killing_its_worker_leaves_no_parts(project):
-    job = project.jobs.create(state=State.RUNNING, worker="gone:1", crashes=MAX_CRASHES - 1)
+@pytest.mark.parametrize(("crashes", "state"), [(0, State.QUEUED), (MAX_CRASHES - 1, State.FAILED)])
+def test_a_job_that_loses_its_worker_leaves_no_parts(project, crashes, state):
+    job = project.jobs.create(queue="cpu", state=State.RUNNING, worker="gone:1", crashes=crashes)
     Job.objects.create(project=project, whole=job)
     requeue_abandoned()
-    assert Job.objects.get().state == State.FAILED
+    assert Job.objects.get().state == state
 
 
 def test_a_long_job_lets_short_ones_by_but_keeps_its_place_among_the_long(transactional_db, project):
