@@ -214,7 +214,9 @@ class Trial:
             self.tally[f"jobs {job['state']}{job['error'] and ': ' + job['error']}"] += 1
             self.tally["attempts cut short"] += job["crashes"]
             if job["state"] != "done":
-                wrong += [f"job {pk} gives no reason"] * (not job["error"] or "unexpected" in job["error"])
+                wrong += [f"job {pk}, {job['kind']}, gives no reason"] * (
+                    not job["error"] or "unexpected" in job["error"]
+                )
             elif job["output_name"]:
                 data = io.BytesIO(self.owner.get(f"jobs/{pk}/download").data)
                 whole = (
@@ -285,7 +287,7 @@ def main(argv=None):
                 began, trial = time.monotonic(), Trial(setup, backbone, options.seed)
                 trial.run(options.jobs, options.kills, options.seconds, disk)
                 wrong = trial.check(scratch / "after.zip")
-                logs = "\n".join(machine.log for machine in (*setup.webs, *setup.crews))
+                logs = "\n".join(machine.earlier_log + machine.log for machine in (*setup.webs, *setup.crews))
         print(f"{name}, {time.monotonic() - began:.0f} s")
         for what, number in sorted(trial.tally.items()):
             print(f"  {number:5} {what}")

@@ -185,7 +185,10 @@ def _described(project: Project, ids: list[int]) -> list[dict[str, Any]]:
             "refused": sorted(names[tag] for tag, verdict in verdicts[pk].items() if verdict < 0 and tag in names),
             "suggestions": [
                 {"tag": names[tag], "probability": guesses[pk][tag].probability}
-                for tag in sorted(shown[pk][1], key=lambda tag: (-guesses[pk][tag].probability, names[tag]))
+                for tag in sorted(
+                    shown[pk][1] & names.keys() & guesses[pk].keys(),
+                    key=lambda tag: (-guesses[pk][tag].probability, names[tag]),
+                )
             ],
         }
         for pk, picture in sorted(project.pictures.in_bulk(ids).items())

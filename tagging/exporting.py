@@ -33,9 +33,9 @@ def start_export(project: Project, user: User, form: ExportForm) -> Job:
 
 def export(project: Project, form: ExportForm, path: Path, progress: Progress) -> int:
     """Write a ZIP, and return how many pictures it describes."""
-    known, rows, written = vocabulary_of(project), [["file", "tags"]], 0
+    rows, written = [["file", "tags"]], 0
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for picture, file, tags in _listed(project, form, progress):
+        for picture, file, tags, known in _listed(project, form, progress):
             written += 1
             names = sorted(known.names[tag] for tag in tags)
             if form.pictures:
@@ -50,6 +50,7 @@ def export(project: Project, form: ExportForm, path: Path, progress: Progress) -
                 archive.writestr(f"{file}.xmp", sidecars.xmp(names, _paths(known, tags)))
         if form.format == "csv":
             archive.writestr("tags.csv", _csv(rows))
+        known = vocabulary_of(project)
         if links := sorted((known.names[child], known.names[parent]) for child, parent in known.links):
             archive.writestr("hierarchy.csv", _csv([("child", "parent"), *links]))
         if aliases := sorted((name, known.names[tag]) for name, tag in known.aliases.items()):
@@ -59,11 +60,12 @@ def export(project: Project, form: ExportForm, path: Path, progress: Progress) -
 
 def _listed(
     project: Project, form: ExportForm, progress: Progress
-) -> Iterator[tuple[Picture, PurePosixPath, set[int]]]:
+) -> Iterator[tuple[Picture, PurePosixPath, set[int], Vocabulary]]:
     pictures, taken = search(project, form.query, suggested=form.suggested).tolist(), set[str]()
     for some in chunks(pictures):
         progress(len(taken), len(pictures), "Writing tags")
         shown = tags_shown(project, some, suggested=form.suggested)
+        known = vocabulary_of(project)  # After those, since people go on making and merging tags.
         for picture in project.pictures.filter(pk__in=some).order_by("pk"):
             # Two pictures of one name would share a sidecar. For kohya, so would a.png and a.jpg.
             name = PurePosixPath(picture.name.lstrip(". ") or "untitled")
@@ -72,7 +74,7 @@ def _listed(
                 if (key := (file.stem if form.format == "kohya" else file.name).casefold()) not in taken:
                     break
             taken.add(key)
-            yield picture, file, set.union(*shown[picture.pk])
+            yield picture, file, set(filter(None, map(known.living, set.union(*shown[picture.pk])))), known
 
 
 def _paths(known: Vocabulary, tags: set[int]) -> list[list[str]]:

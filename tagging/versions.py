@@ -25,7 +25,7 @@ from tagging.engine.space import evenly
 from tagging.forms import TrainingForm
 from tagging.models import LESSON, SEEN, Version
 from tagging.suggesting import SharedFeatures, model_of, seen_by
-from tagging.vocabulary import Postings, desk_of, ids_of, picture_ids, union, vocabulary_of
+from tagging.vocabulary import Postings, Vocabulary, desk_of, ids_of, picture_ids, union, vocabulary_of
 
 TRAIN, SURVEY = "tagging.train", "tagging.survey"
 LOOK, SAY = "tagging.look", "tagging.say"  # parts of those
@@ -33,9 +33,10 @@ _UNTOUCHED = 200  # pictures nobody has tagged, so that a tag known only by exam
 _NOTICEABLY_WORSE = 2  # mAP
 
 
-def chosen_tags(project: Project, choice: Choice) -> list[int]:
-    known, postings = vocabulary_of(project), Postings(project)
-    used = known.hierarchy.with_ancestors(project.tags.filter(count__gt=0, retired=False).values_list("pk", flat=True))
+def chosen_tags(project: Project, known: Vocabulary, choice: Choice) -> list[int]:
+    """Only among the `known` tags, though a reviewer may have made another since."""
+    given, postings = project.tags.filter(count__gt=0).values_list("pk", flat=True), Postings(project)
+    used = known.hierarchy.with_ancestors(known.names.keys() & given)
     counts = {tag: len(postings.any_of(known.hierarchy.with_descendants([tag]))) for tag in used}
     return choice.among(counts, known.categories.__getitem__, known.hierarchy)
 
@@ -59,7 +60,8 @@ def labels_of(project: Project, pictures: Ints, tags: list[int]) -> Ints:
 
 def lesson_of(project: Project, choice: Choice) -> Lesson:
     decisions.enlist(project)
-    known, postings, tags = vocabulary_of(project), Postings(project), chosen_tags(project, choice)
+    known, postings = vocabulary_of(project), Postings(project)
+    tags = chosen_tags(project, known, choice)
     below = known.hierarchy.with_descendants(tags)
     touched = union([ids_of(project.tag_entries.exclude(tagged=None)), *(postings.any_of(below, v) for v in (1, -1))])
     others = np.setdiff1d(ids_of(project.tag_entries.all()), touched)

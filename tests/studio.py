@@ -36,6 +36,7 @@ class Studio:
         self.url = None
         self.setup_link = None
         self.process = None
+        self.earlier_log = ""
         self.environment = os.environ | {
             "ANIMESTUDIO_HOME": str(self.home),
             "ANIMESTUDIO_URL": "",
@@ -105,6 +106,7 @@ class Studio:
 
     def restart(self):
         self.kill()
+        self.earlier_log += self.log
         self.start()
 
     def sign_up(self, page, username="owner", link=None):

@@ -63,8 +63,8 @@ def download(request: HttpRequest, project: Project, version_id: int) -> FileRes
 @action(Role.EDITOR)
 def choose(request: HttpRequest, project: Project) -> dict[str, Any]:
     """The tags that these settings would train."""
-    names = vocabulary_of(project).names
-    return {"tags": [names[tag] for tag in versions.chosen_tags(project, sent(request, TrainingForm).choice)]}
+    known, choice = vocabulary_of(project), sent(request, TrainingForm).choice
+    return {"tags": [known.names[tag] for tag in versions.chosen_tags(project, known, choice)]}
 
 
 @action(Role.EDITOR)

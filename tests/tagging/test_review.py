@@ -1,3 +1,4 @@
+import zipfile
 from datetime import timedelta
 
 import numpy as np
@@ -10,8 +11,8 @@ from animestudio.database import chunks
 from tagging import dashboard, exporting, importing, sample
 from tagging.engine.lesson import ABSENT, NO, UNKNOWN, YES
 from tagging.engine.names import named
-from tagging.forms import ExportForm
-from tagging.versions import labels_of
+from tagging.forms import ExportForm, TrainingForm
+from tagging.versions import chosen_tags, labels_of
 from tagging.vocabulary import vocabulary_of
 
 
@@ -156,3 +157,12 @@ def test_the_hierarchy_counts_what_a_search_would_find(me, pictures):
         me.post("edit", action="link", tag=tag, other="headwear", apply=True)
     listed = me.client.get(f"/projects/{me.project.pk}/tags/hierarchy/vocabulary/?implied=1").json()["tags"]
     assert {name: count for name, _, count in listed}.items() >= {"hat": 2, "cap": 2, "headwear": 3}.items()
+
+
+def test_a_tag_that_is_made_meanwhile_stops_no_export_or_training(me, pictures, tmp_path):
+    me.give("hat", *pictures[:3])
+    known, path = vocabulary_of(me.project), tmp_path / "tags.zip"
+    exporting.export(me.project, ExportForm(format="csv"), path, lambda *_: me.give("brand_new", *pictures[:3]))
+    with zipfile.ZipFile(path) as archive:
+        assert archive.read("tags.csv").count(b"brand_new hat") == 3
+    assert chosen_tags(me.project, known, TrainingForm().choice) == [known.need("hat")]
