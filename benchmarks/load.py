@@ -23,6 +23,7 @@ import numpy as np
 
 from animestudio.character import SAMPLE_SPANS, draw_character
 from animestudio.pictures.writer import png_bytes
+from animestudio.serving import allow_open_files
 from benchmarks.setups import SETUPS, running
 from tagging.engine.variants import variants
 from tests.member import Member, next_of
@@ -142,6 +143,7 @@ def main(argv=None):
         with tempfile.TemporaryDirectory() as scratch:
             Path(scratch).chmod(0o755)
             with running(name, Path(scratch)) as setup:
+                allow_open_files()  # For the people. The studio has started, and had to see to its own.
                 room = Room(setup, tuple(options.size), options.animators, options.reviewers)
                 room.run(options.seconds)
                 logs = [line for machine in (*setup.webs, *setup.crews) for line in machine.log.splitlines()]

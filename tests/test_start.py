@@ -3,7 +3,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
 import psutil
@@ -53,6 +53,22 @@ def test_an_oversized_request_is_refused_before_its_body(studio):
     assert (status, "An upload can be at most 256 MB." in answer) == (413, True)
     assert ask(studio, "/sign-in/", "POST", Content_Length=str(2**17))[0] == 401
     assert ask(studio, "/sign-in/", "POST", Transfer_Encoding="chunked")[0] == 411
+
+
+def test_a_team_is_served_under_a_macs_limit_on_open_files(tmp_path):
+    resource = pytest.importorskip("resource")
+    usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stack:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, usual[1]))
+        try:
+            studio = stack.enter_context(Studio(tmp_path, options=["--no-workers"]))
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, usual)
+        for _ in range(300):  # Fifty browsers, which keep six connections each.
+            connection = http.client.HTTPConnection(studio.url.removeprefix("http://"), timeout=20)
+            stack.enter_context(closing(connection)).request("GET", "/sign-in/")
+            response = connection.getresponse()
+            assert (response.status, b"Sign in" in response.read()) == (200, True)
 
 
 def test_without_a_proxy_nobody_can_claim_another_address(studio):
