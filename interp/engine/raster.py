@@ -82,7 +82,8 @@ def paint_triangles(  # noqa: C901 (see the note on helpers)
                 out[row, column] = _over(colour, out[row, column])
                 if two_valued and (colour >> 24 or colour == HOLLOW):
                     painter[row, column] = f + 1
-        _interpolate(out, waiting, taps, shares, count)
+        if count:
+            _interpolate(out, waiting, taps, shares, count)
 
 
 @inlined
