@@ -5,7 +5,6 @@ import zipfile
 from dataclasses import replace
 from typing import Any
 
-from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -127,12 +126,13 @@ def remove_skeleton(request: HttpRequest, project: Project, skeleton_id: int) ->
 @requires(Role.VIEWER)
 def export_picture(request: HttpRequest, project: Project, picture_id: int) -> HttpResponse:
     picture = get_object_or_404(project.pictures, pk=picture_id)
-    figures = figures_in(picture)
-    try:
-        files = list(export_files(figures, skeletons_of(project.pk), request.GET.get("format", "")))
-    except PoseError as error:
-        messages.error(request, str(error))
-        return redirect("posematch:landmark", project.pk, picture.pk)
+    with showing_refusal(request):
+        files = export_files(figures_in(picture), skeletons_of(project.pk), request.GET.get("format", ""))
+        return _download(list(files))
+    return redirect("posematch:landmark", project.pk, picture.pk)
+
+
+def _download(files: list[tuple[str, bytes]]) -> HttpResponse:
     name, stream = files[0][0], io.BytesIO(files[0][1])
     if len(files) > 1:
         name, stream = f"{name}.zip", io.BytesIO()
