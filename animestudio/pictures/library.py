@@ -65,6 +65,8 @@ def delete_pictures(project: Project, user: User | None, pictures: Sequence[Pict
             put_in_bin(project, user, "Picture", picture.name, project.pictures.filter(pk=picture.pk))
     if kept := [picture for picture in pictures if picture.sha256 in uses]:
         said = [f"{kept[0].name} was not deleted, since {uses[kept[0].sha256]} needs it."]
-        said += [f"Kept {counted(len(kept) - 1, 'other')} in use too."] * (len(kept) > 1)
-        said += [f"Moved {counted(len(pictures) - len(kept), 'picture')} to the bin."] * (len(kept) < len(pictures))
+        if others := len(kept) - 1:
+            said.append(f"Kept {counted(others, 'other')} in use too.")
+        if moved := len(pictures) - len(kept):
+            said.append(f"Moved {counted(moved, 'picture')} to the bin.")
         raise BinError(" ".join(said))

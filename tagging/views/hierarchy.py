@@ -34,8 +34,8 @@ def vocabulary(request: HttpRequest, project: Project) -> JsonResponse:
     known = vocabulary_of(project)
     counts = dict(project.tags.filter(count__gt=0).values_list("pk", "count"))
     if "implied" in request.GET:  # It reads every tag's pictures, which completing a name has no need of.
-        postings, hierarchy = Postings(project), known.hierarchy
-        postings.any_of(used := set(counts))
+        postings, hierarchy, used = Postings(project), known.hierarchy, set(counts)
+        postings.any_of(used)  # Read together here, or each parent would make a query of its own.
         for tag in hierarchy.ancestors(used):
             counts[tag] = len(postings.any_of(hierarchy.with_descendants([tag]) & used))
     return JsonResponse(
